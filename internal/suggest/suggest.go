@@ -1,0 +1,40 @@
+// Package suggest finds the name that a typo was meant to be.
+package suggest
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// longestName bounds the quadratic comparison; nothing longer is a typo of a name.
+const longestName = 128
+
+// Closest returns the candidate nearest to typed, or "" when none is near.
+func Closest(typed string, candidates []string) string {
+	if typed == "" || len(typed) > longestName {
+		return ""
+	}
+	typed = strings.ToLower(typed)
+	limit := min(max(2, len(typed)/3), len(typed)/2)
+	best, bestDistance := "", limit+1
+	for _, candidate := range candidates {
+		lower := strings.ToLower(candidate)
+		distance := levenshtein.ComputeDistance(typed, lower)
+		if len(typed) >= 3 && strings.HasPrefix(lower, typed) {
+			distance = min(distance, limit)
+		}
+		if distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best
+}
+
+// Sentence returns `Did you mean X? `, ready to open a hint, or "".
+func Sentence(typed string, candidates []string) string {
+	if closest := Closest(typed, candidates); closest != "" {
+		return "Did you mean " + closest + "? "
+	}
+	return ""
+}
