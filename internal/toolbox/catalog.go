@@ -1,0 +1,129 @@
+// Package toolbox is this machine's catalog of MCP servers, and runs them for agents.
+package toolbox
+
+import (
+	"context"
+	"slices"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/keychain"
+	"fruxon/internal/suggest"
+)
+
+// The reasons for which a tool cannot be used, besides those of a failing
+// catalog or keychain.
+const (
+	ReasonNoDefinition = "no_definition"
+	ReasonNeedsSecret  = "needs_secret"
+	ReasonStartFailed  = "start_failed"
+)
+
+// Catalog is the only source of commands that an agent may run.
+type Catalog struct {
+	file    catalogFile
+	secrets *keychain.Keychain
+}
+
+// Open does no I/O.
+func Open(home string, secrets *keychain.Keychain) *Catalog {
+	return &Catalog{file: catalogFile{home: home}, secrets: secrets}
+}
+
+// Change is what Add did.
+type Change string
+
+const (
+	Added     Change = "added"
+	Replaced  Change = "replaced"
+	Unchanged Change = "unchanged"
+)
+
+// Addition is the outcome of Add.
+type Addition struct {
+	Definition     Definition
+	Change         Change
+	DeletedSecrets []string // Variables whose secrets belonged to the replaced definition.
+}
+
+// List returns every definition, by name.
+func (c *Catalog) List() ([]Definition, error) {
+	return c.file.read()
+}
+
+// Get returns one definition.
+func (c *Catalog) Get(name string) (Definition, error) {
+	all, err := c.file.read()
+	if err != nil {
+		return Definition{}, err
+	}
+	at, err := all.find(name)
+	if err != nil {
+		return Definition{}, err
+	}
+	return all[at], nil
+}
+
+// Add stores what Define returned. A different definition of the same name is
+// a conflict unless replace is set.
+func (c *Catalog) Add(ctx context.Context, definition Definition, replace bool) (Addition, error) {
+	definition.Env = slices.Clone(definition.Env) // Carrying secrets over marks them.
+	addition := Addition{Definition: definition, Change: Added}
+	err := c.file.update(ctx, func(all definitions) (_ definitions, err error) {
+		at := all.index(definition.Name)
+		if at < 0 {
+			return append(all, definition), nil
+		}
+		old := all[at]
+		difference := old.differenceFrom(definition)
+		if difference == "" {
+			addition = Addition{Definition: old, Change: Unchanged}
+			return all, nil
+		}
+		if !replace {
+			return nil, exitcode.New(exitcode.Conflict, "tool_exists", "The tool %s is already defined, with %s.", old.Name, difference).
+				WithHint("See it with `fruxon tools list`. Add --replace to overwrite it, or choose another name.")
+		}
+		addition.Change = Replaced
+		addition.DeletedSecrets, err = c.handOverSecrets(ctx, old, definition)
+		all[at] = definition
+		return all, err
+	})
+	return addition, err
+}
+
+// Remove deletes a definition and its secrets, and names the variables that had
+// one. If the keychain fails the definition stays, so that no secret is orphaned.
+func (c *Catalog) Remove(ctx context.Context, name string) (deletedSecrets []string, err error) {
+	err = c.file.update(ctx, func(all definitions) (definitions, error) {
+		at, err := all.find(name)
+		if err != nil {
+			return nil, err
+		}
+		deletedSecrets, err = c.handOverSecrets(ctx, all[at], Definition{})
+		return slices.Delete(all, at, at+1), err
+	})
+	return deletedSecrets, err
+}
+
+type definitions []Definition
+
+func (all definitions) index(name string) int {
+	return slices.IndexFunc(all, func(d Definition) bool { return d.Name == name })
+}
+
+func (all definitions) find(name string) (int, error) {
+	if at := all.index(name); at >= 0 {
+		return at, nil
+	}
+	names := make([]string, len(all))
+	for i, definition := range all {
+		names[i] = definition.Name
+	}
+	// The name may come from someone else's agent, and a hint gets pasted into a shell.
+	nameInHint := name
+	if checkToolName(name) != nil {
+		nameInHint = "<name>"
+	}
+	return 0, exitcode.New(exitcode.NotFound, ReasonNoDefinition, "This machine defines no tool named %q.", name).
+		WithHint("%sDefine it with: fruxon tools add %s --command <program>", suggest.Sentence(name, names), nameInHint)
+}

@@ -1,0 +1,153 @@
+package toolbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+
+	"fruxon/internal/exitcode"
+)
+
+const (
+	// formatVersion rises with every new field, so that an older program
+	// refuses a catalog that it would otherwise rewrite without them.
+	formatVersion = 1
+	// lockPatience outlasts a holder that is waiting for the keychain.
+	lockPatience = 30 * time.Second
+)
+
+type catalogDocument struct {
+	Version int         `json:"version"`
+	Tools   definitions `json:"tools"`
+}
+
+// catalogFile is tools.json. It is only ever replaced whole, so reading needs no lock.
+type catalogFile struct {
+	home string
+}
+
+func (f catalogFile) path() string {
+	return filepath.Join(f.home, "tools.json")
+}
+
+func (f catalogFile) read() (definitions, error) {
+	data, err := os.ReadFile(f.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return definitions{}, nil
+	} else if err != nil {
+		return nil, f.inaccessible(err)
+	}
+	var header struct {
+		Version int `json:"version"`
+	}
+	if err := json.Unmarshal(data, &header); err != nil {
+		return nil, f.corrupt(err)
+	}
+	if header.Version > formatVersion {
+		return nil, exitcode.New(exitcode.Validation, "catalog_too_new", "The tool catalog %s has format %d, and this fruxon reads only format %d.", f.path(), header.Version, formatVersion).
+			WithHint("Upgrade fruxon. The file was left as it is.")
+	}
+	var document catalogDocument
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&document); err != nil {
+		return nil, f.corrupt(err)
+	}
+	if err := document.check(); err != nil {
+		return nil, f.corrupt(err)
+	}
+	return document.Tools, nil
+}
+
+// check holds a hand-edited file to the rules of Define.
+func (d catalogDocument) check() error {
+	if d.Version < 1 {
+		return errors.New("it has no version")
+	}
+	for at, tool := range d.Tools {
+		if err := checkToolName(tool.Name); err != nil {
+			return err
+		}
+		if d.Tools.index(tool.Name) != at {
+			return fmt.Errorf("%s is defined twice", tool.Name)
+		}
+		if tool.Stdio.Program == "" {
+			return fmt.Errorf("%s has no command", tool.Name)
+		}
+		for _, variable := range tool.Env {
+			if err := checkVariableName(variable.Name); err != nil {
+				return fmt.Errorf("%s: %w", tool.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// update writes what change returns, unless it fails. Other processes wait their turn.
+func (f catalogFile) update(ctx context.Context, change func(definitions) (definitions, error)) error {
+	unlock, err := f.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	all, err := f.read()
+	if err != nil {
+		return err
+	}
+	if all, err = change(all); err != nil {
+		return err
+	}
+	slices.SortFunc(all, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
+	data, err := json.MarshalIndent(catalogDocument{Version: formatVersion, Tools: all}, "", "  ")
+	if err == nil {
+		err = atomic.WriteFile(f.path(), bytes.NewReader(append(data, '\n')))
+	}
+	if err == nil {
+		err = os.Chmod(f.path(), 0o600) // The write keeps the mode of a file that was copied in.
+	}
+	if err != nil {
+		return f.inaccessible(err)
+	}
+	return nil
+}
+
+func (f catalogFile) lock(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(f.home, 0o700); err != nil {
+		return nil, f.inaccessible(err)
+	}
+	waiting, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	lock := flock.New(f.path() + ".lock")
+	_, err = lock.TryLockContext(waiting, 5*time.Millisecond)
+	switch {
+	case err == nil:
+		return func() { _ = lock.Unlock() }, nil
+	case ctx.Err() != nil:
+		return nil, exitcode.From(ctx.Err())
+	case waiting.Err() != nil:
+		return nil, exitcode.New(exitcode.Conflict, "catalog_busy", "Another process has held the tool catalog %s for %s.", f.path(), lockPatience).
+			WithHint("Try again when it has finished.").AsRetryable()
+	}
+	return nil, f.inaccessible(err)
+}
+
+func (f catalogFile) corrupt(cause error) error {
+	return exitcode.New(exitcode.Validation, "catalog_corrupt", "The tool catalog %s is damaged: %w", f.path(), cause).
+		WithHint("Repair the file, or move it away and add the tools again. It was left as it is.")
+}
+
+func (f catalogFile) inaccessible(cause error) error {
+	return exitcode.New(exitcode.Generic, "catalog_inaccessible", "Cannot use the tool catalog %s: %w", f.path(), cause).
+		WithHint("Check the folder's permissions and free space, or set FRUXON_HOME to another folder.")
+}

@@ -1,0 +1,177 @@
+package toolbox
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"fruxon/internal/exitcode"
+)
+
+const longestName = 64
+
+// Definition is one approved MCP server. Its JSON names are a storage format.
+type Definition struct {
+	Name        string     `json:"name"`
+	Description string     `json:"description,omitempty"`
+	Stdio       Command    `json:"stdio"`
+	Env         []Variable `json:"env,omitempty"`
+}
+
+// Command starts a server that speaks MCP on stdin and stdout.
+type Command struct {
+	Program string   `json:"command"` // An absolute path, or a name to find on PATH.
+	Args    []string `json:"args,omitempty"`
+	Dir     string   `json:"dir"`
+}
+
+// Variable names an environment variable that the server needs. It never holds the value.
+type Variable struct {
+	Name string `json:"name"`
+	// FromEnvironment allows our own environment to supply the value.
+	FromEnvironment bool `json:"fromEnvironment,omitempty"`
+	// Stored records that a secret was set, so that the keychain is otherwise left alone.
+	Stored bool `json:"stored,omitempty"`
+}
+
+// Proposal is a definition as a person gives it.
+type Proposal struct {
+	Name        string
+	Description string
+	Program     string
+	Args        []string
+	Env         []string
+}
+
+// Define checks a proposal and ties it to the current folder.
+func Define(proposal Proposal) (Definition, error) {
+	if err := checkToolName(proposal.Name); err != nil {
+		return Definition{}, err
+	}
+	command, err := defineCommand(proposal.Program, proposal.Args)
+	if err != nil {
+		return Definition{}, err
+	}
+	definition := Definition{Name: proposal.Name, Description: proposal.Description, Stdio: command}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(proposal.Env))) {
+		if err := checkVariableName(name); err != nil {
+			return Definition{}, err
+		}
+		definition.Env = append(definition.Env, Variable{Name: name, FromEnvironment: !isProviderKey(name)})
+	}
+	return definition, nil
+}
+
+func defineCommand(program string, args []string) (Command, error) {
+	if strings.TrimSpace(program) == "" {
+		return Command{}, invalidDefinition("The command is empty.").WithHint("Name the server's program with --command.")
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return Command{}, invalidDefinition("Cannot tell the current folder: %w", err).WithHint("Change to the folder in which the server should run.")
+	}
+	for _, word := range append([]string{program, dir}, args...) {
+		if !utf8.ValidString(word) || strings.ContainsRune(word, 0) {
+			return Command{}, invalidDefinition("The command, an argument or the current folder's name is not UTF-8 text.").
+				WithHint("Rename it, or start the server from a script.")
+		}
+	}
+	command := Command{Program: program, Args: args, Dir: dir}
+	if filepath.Base(program) != program && !filepath.IsAbs(program) {
+		command.Program = filepath.Join(dir, program)
+	}
+	if strings.ContainsAny(program, " \t\n") && !command.Installed() {
+		return Command{}, invalidDefinition("The command holds a space, and no program has that name.").
+			WithHint("No shell reads it. Give the program alone to --command, and each argument with --arg.")
+	}
+	return command, nil
+}
+
+func checkToolName(name string) error {
+	legal := func(r rune) bool { return isWordCharacter(r) || strings.ContainsRune(".@/-", r) }
+	if name == "" || len(name) > longestName || name[0] == '-' || !consistsOf(name, legal) {
+		return invalidDefinition("%q cannot name a tool.", name).
+			WithHint("Use up to %d letters, digits and . _ @ / -, with no dash first.", longestName)
+	}
+	return nil
+}
+
+// checkVariableName never repeats an illegal name, which may be a pasted secret.
+func checkVariableName(name string) error {
+	switch {
+	case strings.Contains(name, "="):
+		return exitcode.New(exitcode.Validation, "secret_in_argument", "A variable is given by its name alone, never with a value.").
+			WithHint("Give only NAME. Then export the value, or pipe it to: fruxon tools secret set <tool> NAME --stdin")
+	case name == "" || len(name) > 2*longestName || name[0] >= '0' && name[0] <= '9' || !consistsOf(name, isWordCharacter):
+		return invalidDefinition("A variable's name is not valid.").
+			WithHint("Use letters, digits and underscores, with no digit first, and one name at a time.")
+	case isOwnVariable(name):
+		return invalidDefinition("%s is one of fruxon's own variables, which no tool receives.", name).
+			WithHint("Have the server read a variable of another name.")
+	}
+	return nil
+}
+
+func isWordCharacter(r rune) bool {
+	return r == '_' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z'
+}
+
+func consistsOf(text string, legal func(rune) bool) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !legal(r) })
+}
+
+func invalidDefinition(format string, args ...any) *exitcode.Error {
+	return exitcode.New(exitcode.Validation, "invalid_tool", format, args...)
+}
+
+// String is the command line, quoted for a POSIX shell.
+func (c Command) String() string {
+	return shellescape.QuoteCommand(append([]string{c.Program}, c.Args...))
+}
+
+// Installed reports whether the program can be found and executed.
+func (c Command) Installed() bool {
+	_, err := exec.LookPath(c.Program)
+	return err == nil
+}
+
+// fingerprint identifies what was approved to run. The folder is part of it,
+// because `node server.js` is another program in another folder.
+func (d Definition) fingerprint() string {
+	words := append([]string{"stdio", d.Stdio.Dir, d.Stdio.Program}, d.Stdio.Args...)
+	digest := sha256.Sum256([]byte(strings.Join(words, "\x00")))
+	return hex.EncodeToString(digest[:16])
+}
+
+// variable returns the declared variable of that name, or nil.
+func (d Definition) variable(name string) *Variable {
+	for i := range d.Env {
+		if d.Env[i].Name == name {
+			return &d.Env[i]
+		}
+	}
+	return nil
+}
+
+// differenceFrom names the first part in which two definitions differ, or "".
+func (d Definition) differenceFrom(other Definition) string {
+	sameGrant := func(a, b Variable) bool { return a.Name == b.Name && a.FromEnvironment == b.FromEnvironment }
+	switch {
+	case d.Stdio.String() != other.Stdio.String():
+		return "another command"
+	case d.Stdio.Dir != other.Stdio.Dir:
+		return "another folder"
+	case !slices.EqualFunc(d.Env, other.Env, sameGrant):
+		return "other variables"
+	case d.Description != other.Description:
+		return "another description"
+	}
+	return ""
+}

@@ -1,0 +1,85 @@
+package toolbox
+
+import (
+	"context"
+	"strings"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/keychain"
+	"fruxon/internal/suggest"
+)
+
+// LongestSecret is in bytes, well below what a system allows one variable.
+const LongestSecret = 64 << 10
+
+// account ties a secret to the approved command, so that a definition changed
+// in any way, even by hand, cannot read it.
+func (d Definition) account(variable string) string {
+	return "tool/" + d.Name + "/" + d.fingerprint() + "/" + variable
+}
+
+// CheckDeclared fails unless the definition declares the variable.
+func (d Definition) CheckDeclared(variable string) error {
+	if d.variable(variable) != nil {
+		return nil
+	}
+	if err := checkVariableName(variable); err != nil {
+		return err
+	}
+	names := make([]string, len(d.Env))
+	for i, declared := range d.Env {
+		names[i] = declared.Name
+	}
+	declared := "no variables"
+	if len(names) > 0 {
+		declared = "only " + strings.Join(names, ", ")
+	}
+	// The name given is not repeated: it may be the secret, in the wrong place.
+	return exitcode.New(exitcode.Validation, "undeclared_variable", "The tool %s declares %s.", d.Name, declared).
+		WithHint("%sTo declare another, run `fruxon tools add %s` again with --env NAME and --replace.", suggest.Sentence(variable, names), d.Name)
+}
+
+// SetSecret stores the value of a variable for a definition that Get returned,
+// and names the store. It fails if the command has been replaced since.
+func (c *Catalog) SetSecret(ctx context.Context, tool Definition, variable, value string) (keychain.Backend, error) {
+	if value == "" || len(value) > LongestSecret || strings.ContainsRune(value, 0) {
+		return "", exitcode.New(exitcode.Validation, "invalid_secret", "The secret is empty, is over %d KiB, or holds a NUL byte.", LongestSecret>>10).
+			WithHint("Check what is piped in. Encode a binary value as base64.")
+	}
+	err := c.file.update(ctx, func(all definitions) (definitions, error) {
+		at, err := all.find(tool.Name)
+		if err != nil {
+			return nil, err
+		}
+		current := all[at]
+		if current.fingerprint() != tool.fingerprint() {
+			return nil, exitcode.New(exitcode.Conflict, "tool_changed", "The tool %s was replaced while its secret was being read.", tool.Name).
+				WithHint("Check its command with `fruxon tools list`, then set the secret again.")
+		}
+		if err := current.CheckDeclared(variable); err != nil {
+			return nil, err
+		}
+		current.variable(variable).Stored = true
+		return all, c.secrets.Set(ctx, current.account(variable), value)
+	})
+	return c.secrets.Backend(), err
+}
+
+// handOverSecrets lets next keep the secrets that it still declares for the
+// same command, and deletes the others.
+func (c *Catalog) handOverSecrets(ctx context.Context, old, next Definition) (deleted []string, err error) {
+	for _, variable := range old.Env {
+		if !variable.Stored {
+			continue
+		}
+		if heir := next.variable(variable.Name); heir != nil && next.fingerprint() == old.fingerprint() {
+			heir.Stored = true
+			continue
+		}
+		if err := c.secrets.Delete(ctx, old.account(variable.Name)); err != nil {
+			return nil, err
+		}
+		deleted = append(deleted, variable.Name)
+	}
+	return deleted, nil
+}
