@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -93,4 +94,11 @@ type EnvelopeBody struct {
 // Envelope wraps the error for stderr.
 func (e *Error) Envelope() Envelope {
 	return Envelope{EnvelopeBody{Slug: e.Code.Slug(), Error: *e}}
+}
+
+// Panicked reports a recovered panic as a failure like any other.
+func Panicked(fault any, stack []byte) *Error {
+	return New(Generic, "panic", "fruxon hit a bug: %v", fault).
+		WithHint("Please report it, with the command and the details of this error (-o json shows them).").
+		WithDetails(strings.Split(strings.TrimSpace(string(stack)), "\n"))
 }

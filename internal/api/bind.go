@@ -1,0 +1,140 @@
+package api
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
+)
+
+// Wire is a request's fields, sorted into their places in HTTP.
+type Wire struct {
+	Path   map[string]string
+	Query  url.Values
+	Header http.Header
+	Body   []byte
+}
+
+// Encode sorts the fields of a request struct. Zero values are left out of the query and headers.
+func Encode(request any) (Wire, error) {
+	wire := Wire{Path: map[string]string{}, Query: url.Values{}, Header: http.Header{}}
+	value := reflect.ValueOf(request)
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		content := value.FieldByIndex(field.Index)
+		switch path, query, header := field.Tag.Get("path"), field.Tag.Get("query"), field.Tag.Get("header"); {
+		case path != "":
+			wire.Path[path] = fmt.Sprint(content.Interface())
+		case field.Name == "Body":
+			var err error
+			if wire.Body, err = jsontext.Marshal(content.Interface()); err != nil {
+				return Wire{}, err
+			}
+		case content.IsZero():
+		case header != "":
+			wire.Header.Set(header, fmt.Sprint(reflect.Indirect(content).Interface()))
+		case query != "" && content.Kind() == reflect.Slice:
+			for _, item := range content.Seq2() {
+				wire.Query.Add(query, fmt.Sprint(item.Interface()))
+			}
+		case query != "":
+			wire.Query.Set(query, fmt.Sprint(reflect.Indirect(content).Interface()))
+		}
+	}
+	return wire, nil
+}
+
+// Decode is the inverse of Encode.
+func Decode[Req any](wire Wire) (Req, error) {
+	var request Req
+	value := reflect.ValueOf(&request).Elem()
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		content := value.FieldByIndex(field.Index)
+		name, words := field.Name, []string(nil)
+		switch path, query, header := field.Tag.Get("path"), field.Tag.Get("query"), field.Tag.Get("header"); {
+		case path != "":
+			name, words = path, []string{wire.Path[path]}
+		case query != "":
+			name, words = query, wire.Query[query]
+		case header != "":
+			name, words = header, wire.Header.Values(header)
+		case field.Name == "Body" && len(wire.Body) > 0:
+			if err := json.Unmarshal(wire.Body, content.Addr().Interface()); err != nil {
+				return request, exitcode.New(exitcode.Validation, "invalid_request", "The request body is invalid: %w.", err)
+			}
+		}
+		for _, word := range words {
+			if setWord(content, word) != nil {
+				return request, exitcode.New(exitcode.Validation, "invalid_request", "%q is not a valid %s.", word, name)
+			}
+		}
+	}
+	return request, nil
+}
+
+func setWord(field reflect.Value, word string) error {
+	switch field.Kind() {
+	case reflect.Pointer:
+		field.Set(reflect.New(field.Type().Elem()))
+		return setWord(field.Elem(), word)
+	case reflect.Slice:
+		field.Set(reflect.Append(field, reflect.Zero(field.Type().Elem())))
+		return setWord(field.Index(field.Len()-1), word)
+	case reflect.Int, reflect.Int64:
+		// If-Match may come quoted, as an entity tag.
+		number, err := strconv.ParseInt(strings.Trim(word, `"`), 10, 64)
+		field.SetInt(number)
+		return err
+	case reflect.Bool:
+		on, err := strconv.ParseBool(word)
+		field.SetBool(on)
+		return err
+	}
+	field.SetString(word)
+	return nil
+}
+
+// Expand fills the route's path. No value can reach another route.
+func (r Route) Expand(values map[string]string) string {
+	path := r.Path
+	for name, value := range values {
+		path = strings.Replace(path, "{"+name+"}", EscapeSegment(value), 1)
+	}
+	return path
+}
+
+// EscapeSegment makes a value one path segment, with no :verb and no dot segment.
+func EscapeSegment(value string) string {
+	escaped := strings.ReplaceAll(url.PathEscape(value), ":", "%3A")
+	if value == "." || value == ".." {
+		return strings.ReplaceAll(escaped, ".", "%252E")
+	}
+	return escaped
+}
+
+// Match is the inverse of Expand.
+func (r Route) Match(escapedPath string) (map[string]string, bool) {
+	if strings.Count(r.Path, "/") != strings.Count(escapedPath, "/") {
+		return nil, false
+	}
+	segments := strings.Split(escapedPath, "/")
+	values := map[string]string{}
+	for i, pattern := range strings.Split(r.Path, "/") {
+		wanted, wantedVerb, _ := strings.Cut(pattern, ":")
+		got, verb, _ := strings.Cut(segments[i], ":")
+		name, isField := strings.CutPrefix(wanted, "{")
+		value, err := url.PathUnescape(got)
+		if err != nil || verb != wantedVerb || !isField && got != wanted {
+			return nil, false
+		}
+		if isField {
+			values[strings.TrimSuffix(name, "}")] = value
+		}
+	}
+	return values, true
+}

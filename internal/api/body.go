@@ -1,0 +1,223 @@
+package api
+
+import (
+	"encoding/json"
+	"strings"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
+)
+
+// Body is what a draft or a revision holds. It travels and is stored as raw
+// JSON, so that keys which this type lacks survive.
+type Body struct {
+	Definition          Definition        `json:"definition"`
+	ParametersMetadata  []Parameter       `json:"parametersMetadata,omitempty"` // The inputs of a run.
+	Comment             string            `json:"comment,omitempty"`            // A note on the revision.
+	Slots               []Slot            `json:"slots,omitempty"`              // The contacts that the agent can reach.
+	IntegrationSlots    []IntegrationSlot `json:"integrationSlots,omitempty"`
+	IntegrationBindings map[string]string `json:"integrationBindings,omitempty"` // The default slot id, by integration id.
+	Assets              json.RawMessage   `json:"assets,omitempty"`              // Hosted only.
+}
+
+// Definition is the agent itself: its model, prompts and tools.
+type Definition struct {
+	Description    string          `json:"description,omitempty"`
+	Provider       Provider        `json:"provider"`
+	SystemPrompt   Prompt          `json:"systemPrompt,omitzero"`
+	UserPrompt     Prompt          `json:"userPrompt,omitzero"`     // Left out, it is the one parameter's value, or a line for each of several.
+	MCPServers     []string        `json:"mcpServers,omitempty"`    // Tools of the machine's catalog, as name or name=source. Each offers all its functions.
+	Tools          []ToolBinding   `json:"tools,omitempty"`         // Single functions, and their policy.
+	MaxToolLoops   int             `json:"maxToolLoops,omitempty"`  // How many model turns may call tools. 20 if left out.
+	SessionConfig  *Switch         `json:"sessionConfig,omitempty"` // With enabled false, a run sees no earlier run of its session.
+	OutputContract *OutputContract `json:"outputContract,omitempty"`
+	HostedCapabilities
+}
+
+// HostedCapabilities are the parts of a definition that our engine lacks.
+type HostedCapabilities struct {
+	MemoryConfig     json.RawMessage `json:"memoryConfig,omitempty"`     // Hosted only.
+	Network          json.RawMessage `json:"network,omitempty"`          // Hosted only.
+	Skills           json.RawMessage `json:"skills,omitempty"`           // Hosted only.
+	AssetConfig      json.RawMessage `json:"assetConfig,omitempty"`      // Hosted only.
+	Judge            json.RawMessage `json:"judge,omitempty"`            // Hosted only.
+	Delegation       json.RawMessage `json:"delegation,omitempty"`       // Hosted only.
+	Escalation       json.RawMessage `json:"escalation,omitempty"`       // Hosted only.
+	Pipelines        json.RawMessage `json:"pipelines,omitempty"`        // Hosted only.
+	AsyncExecution   json.RawMessage `json:"asyncExecution,omitempty"`   // Hosted only.
+	DialogueProfile  json.RawMessage `json:"dialogueProfile,omitempty"`  // Hosted only.
+	AllowedSecretIDs json.RawMessage `json:"allowedSecretIds,omitempty"` // Hosted only.
+	Prefetch         json.RawMessage `json:"prefetch,omitempty"`         // Hosted only.
+}
+
+// DefaultMaxToolLoops applies to a definition that sets no limit.
+const DefaultMaxToolLoops = 20
+
+// ScriptedProvider plays turns that are written in the body, with no model.
+const ScriptedProvider = "scripted"
+
+// Provider chooses the model.
+type Provider struct {
+	ProviderID     string        `json:"providerId"`               // openai, anthropic, openrouter, ollama, google, deepseek or scripted.
+	Model          string        `json:"model,omitempty"`          // Required, except by scripted.
+	TenantConfigID string        `json:"tenantConfigId,omitempty"` // A provider config. Left out, the provider's usual environment variables apply.
+	BuiltInTools   []BuiltInTool `json:"builtInTools,omitempty"`   // Tools that the provider runs itself, such as web_search.
+	model.Settings
+}
+
+// BuiltInTool names a provider's own tool. Its integrationId is empty.
+type BuiltInTool struct {
+	ToolKey ToolKey `json:"toolKey"`
+}
+
+// Prompt is text in which {{param.name}} or {{name}} stands for a parameter.
+type Prompt struct {
+	Template string `json:"template"`
+}
+
+// Switch turns a capability on or off.
+type Switch struct {
+	Enabled bool `json:"enabled"`
+}
+
+// ToolKey names one function.
+type ToolKey struct {
+	IntegrationID string `json:"integrationId"` // A catalog tool or an integration.
+	ID            string `json:"id"`
+}
+
+// ToolBinding offers one function to the model.
+type ToolBinding struct {
+	ToolKey             ToolKey           `json:"toolKey"`
+	IntegrationConfigID string            `json:"integrationConfigId,omitempty"` // The id of an integration slot. Catalog tools need none.
+	HumanApproval       *HumanApproval    `json:"humanApproval,omitempty"`       // Hosted only.
+	PinnedParameters    []PinnedParameter `json:"pinnedParameters,omitempty"`    // Arguments that the body sets, and the model does not see.
+	SafeToRepeat        bool              `json:"safeToRepeat,omitempty"`        // A call that was cut off may simply be made again.
+	RepeatGuard         json.RawMessage   `json:"repeatGuard,omitempty"`         // Hosted only.
+	DurableEffect       json.RawMessage   `json:"durableEffect,omitempty"`       // Hosted only.
+}
+
+// HumanApproval holds each call of a function until a person approves it.
+type HumanApproval struct {
+	SlotName string `json:"slotName,omitempty"`
+}
+
+// PinnedParameter fixes one argument.
+type PinnedParameter struct {
+	Name  string `json:"name"`
+	Value string `json:"value"` // A template.
+}
+
+// Slot is a named contact.
+type Slot struct {
+	Name         string `json:"name"`
+	DisplayName  string `json:"displayName,omitempty"`
+	Description  string `json:"description,omitempty"`
+	RequiredKind string `json:"requiredKind,omitempty"`
+}
+
+// IntegrationSlot ties an integration to one of its configs.
+type IntegrationSlot struct {
+	ID             string `json:"id"` // A GUID of your choosing.
+	IntegrationID  string `json:"integrationId"`
+	DisplayName    string `json:"displayName,omitempty"`
+	TenantConfigID string `json:"tenantConfigId,omitempty"`
+}
+
+// OutputContract constrains the final reply.
+type OutputContract struct {
+	Format string          `json:"format"`           // JSON or TEXT.
+	Schema json.RawMessage `json:"schema,omitempty"` // A JSON Schema that the reply must satisfy.
+}
+
+// ParseBody gives the typed view of a body.
+func ParseBody(raw json.RawMessage) (Body, error) {
+	var body Body
+	if err := json.Unmarshal(raw, &body); err != nil {
+		return Body{}, exitcode.New(exitcode.Validation, "invalid_body", "The agent's body is invalid: %w.", err).
+			WithHint("fruxon agents draft validate names each fault.")
+	}
+	return body, nil
+}
+
+// ServerName gives the catalog name in an mcpServers entry.
+func ServerName(declaration string) string {
+	name, _, _ := strings.Cut(declaration, "=")
+	return strings.TrimSpace(name)
+}
+
+// Parameter declares one input of a run.
+type Parameter struct {
+	Name         string          `json:"name"`
+	Type         ParameterType   `json:"type,omitempty" jsonschema:"enum=STRING,enum=INTEGER,enum=FLOAT,enum=BOOLEAN,enum=OPTION,enum=STRING_ARRAY,enum=JSON,enum=DICTIONARY,enum=ASSET,enum=TOOL"` // STRING if left out.
+	Required     bool            `json:"required,omitempty"`
+	Description  string          `json:"description,omitempty"`
+	DisplayName  string          `json:"displayName,omitempty"`
+	DefaultValue json.RawMessage `json:"defaultValue,omitempty"` // Used when an optional parameter is left out.
+	Options      []Option        `json:"options,omitempty"`      // The values that an OPTION takes.
+	IntegerRange *Range          `json:"integerRange,omitempty"`
+	FloatRange   *Range          `json:"floatRange,omitempty"`
+	Secret       bool            `json:"secret,omitempty"`     // Its value is masked in results and traces.
+	Index        int             `json:"index,omitempty"`      // Hosted only.
+	TypeName     string          `json:"typeName,omitempty"`   // Hosted only.
+	UIHint       json.RawMessage `json:"uiHint,omitempty"`     // Hosted only.
+	Asset        json.RawMessage `json:"asset,omitempty"`      // Hosted only.
+	JSONSchema   json.RawMessage `json:"jsonSchema,omitempty"` // Hosted only.
+	Rules        json.RawMessage `json:"rules,omitempty"`      // Hosted only.
+}
+
+// ParameterType is how a parameter's value is checked.
+type ParameterType string
+
+const (
+	String      ParameterType = "STRING"
+	Integer     ParameterType = "INTEGER"
+	Float       ParameterType = "FLOAT"
+	Boolean     ParameterType = "BOOLEAN"
+	OneOf       ParameterType = "OPTION"
+	StringArray ParameterType = "STRING_ARRAY"
+	JSON        ParameterType = "JSON"
+	Dictionary  ParameterType = "DICTIONARY"
+	Asset       ParameterType = "ASSET"
+	Tool        ParameterType = "TOOL"
+)
+
+// ParameterTypes lists every type.
+var ParameterTypes = []ParameterType{String, Integer, Float, Boolean, OneOf, StringArray, JSON, Dictionary, Asset, Tool}
+
+// Kind is the parameter's type in its usual spelling.
+func (p Parameter) Kind() ParameterType {
+	if p.Type == "" {
+		return String
+	}
+	return ParameterType(strings.ToUpper(string(p.Type)))
+}
+
+// Option is one value of an OPTION parameter.
+type Option struct {
+	Value string `json:"value"`
+	Label string `json:"label,omitempty"`
+}
+
+// Range bounds a number, ends included.
+type Range struct {
+	Min json.Number `json:"min,omitempty"`
+	Max json.Number `json:"max,omitempty"`
+}
+
+// Parameters is the inputs that an agent takes.
+type Parameters struct {
+	Parameters []string    `json:"parameters"`
+	Metadata   []Parameter `json:"metadata"`
+}
+
+// Parameters lists the body's inputs.
+func (b Body) Parameters() Parameters {
+	listed := Parameters{Parameters: []string{}, Metadata: []Parameter{}}
+	for _, parameter := range b.ParametersMetadata {
+		parameter.Type = parameter.Kind()
+		listed.Parameters = append(listed.Parameters, parameter.Name)
+		listed.Metadata = append(listed.Metadata, parameter)
+	}
+	return listed
+}

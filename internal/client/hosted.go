@@ -1,0 +1,45 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+
+	"fruxon/internal/api"
+)
+
+// CreateAgent creates an agent. The hosted service wants it in an Application,
+// so one that names none goes into the default one.
+func CreateAgent(ctx context.Context, c *Client, agent api.NewAgent) (api.Agent, error) {
+	hosted, err := c.Hosted(ctx)
+	if err != nil {
+		return api.Agent{}, err
+	}
+	if hosted && agent.NetworkID == "" {
+		applications, _, err := Collect(0, func(page api.Paging) (api.Page[api.Application], error) {
+			return Do(ctx, c, api.ListApplications, page)
+		})
+		if err != nil {
+			return api.Agent{}, err
+		}
+		for _, application := range applications {
+			if application.IsDefault {
+				agent.NetworkID = application.ID
+			}
+		}
+	}
+	return Do(ctx, c, api.CreateAgent, api.Payload[api.NewAgent]{Body: agent})
+}
+
+// CheckPortable refuses a body that the hosted service would store without
+// honouring it.
+func (c *Client) CheckPortable(ctx context.Context, raw json.RawMessage) error {
+	var body api.Body
+	_ = json.Unmarshal(raw, &body) // Whatever else is wrong, the server reports.
+	switch definition := body.Definition; {
+	case len(definition.MCPServers) > 0:
+		return c.RequireEngine(ctx, "definition.mcpServers")
+	case definition.Provider.ProviderID == api.ScriptedProvider:
+		return c.RequireEngine(ctx, "the scripted provider")
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/tmaxmax/go-sse"
+
+	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
+)
+
+// Stream calls an operation and yields its events until the server ends the
+// stream. Leaving the loop early ends the request.
+func Stream[Req any](ctx context.Context, c *Client, op api.StreamOp[Req], request Req) iter.Seq2[api.Event, error] {
+	return func(yield func(api.Event, error) bool) {
+		body, err := c.send(ctx, api.Route(op), request, "text/event-stream")
+		if err != nil {
+			yield(api.Event{}, err)
+			return
+		}
+		defer body.Close()
+		for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxResponseBytes}) {
+			switch {
+			case err != nil && body.ctx.Err() == nil && (errors.Is(err, sse.ErrUnexpectedEOF) || errors.Is(err, io.ErrUnexpectedEOF)):
+				yield(api.Event{}, BrokenStream())
+			case err != nil:
+				yield(api.Event{}, body.explain(err))
+			case event.Data == "" || yield(api.Event{ID: event.LastEventID, Name: event.Type, Data: json.RawMessage(event.Data)}, nil):
+				continue
+			}
+			return
+		}
+		if ctx.Err() != nil {
+			yield(api.Event{}, context.Cause(ctx))
+		}
+	}
+}
+
+// BrokenStream is the failure of a stream that ends before its closing event.
+func BrokenStream() error {
+	return exitcode.New(exitcode.Server, "stream_broken", "The server's stream ended early.").
+		WithHint("The work may have gone on, so look at its record before you repeat it.")
+}
+
+// Collect reads pages until it has limit items, or all of them if limit is 0.
+func Collect[T any](limit int, fetch func(api.Paging) (api.Page[T], error)) (items []T, more bool, err error) {
+	seen := map[string]bool{}
+	for paging := (api.Paging{PageSize: api.MaxPageSize}); ; {
+		if limit > 0 {
+			paging.PageSize = min(limit-len(items), api.MaxPageSize)
+		}
+		page, err := fetch(paging)
+		if err != nil {
+			return nil, false, err
+		}
+		items = append(items, page.Items...)
+		if limit > 0 && len(items) >= limit {
+			return items[:limit], len(items) > limit || page.NextPageToken != "", nil
+		}
+		if page.NextPageToken == "" || len(page.Items) == 0 {
+			return items, false, nil
+		}
+		if seen[page.NextPageToken] {
+			return nil, false, exitcode.New(exitcode.Server, "unexpected_response", "The server's pages go round in a circle.")
+		}
+		seen[page.NextPageToken], paging.PageToken = true, page.NextPageToken
+	}
+}

@@ -1,0 +1,161 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"fruxon/internal/agentmode"
+	"fruxon/internal/client"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/ndjson"
+)
+
+// App is the whole command line.
+type App struct {
+	Version  string
+	Commands []Command
+	// Schemas holds the generated files that SchemaFiles names.
+	Schemas fs.FS
+	// Connect opens the call's workspace. It runs at most once a call.
+	Connect func(*Call) (*client.Client, error)
+}
+
+// Process is what the operating system gives a command.
+type Process struct {
+	Args                  []string // Without the program's name.
+	Stdin, Stdout, Stderr *os.File
+	Getenv                func(string) string
+}
+
+// cleanupLimit is how long a cancelled command has to save its state and stop its tools.
+const cleanupLimit = 8 * time.Second
+
+func (a *App) tree() tree { return append(a.discovery(), a.Commands...) }
+
+// Run runs one command line, and returns its exit code.
+func (a *App) Run(ctx context.Context, process Process) exitcode.Code {
+	commands := a.tree()
+	l, err := commands.scan(process.Args)
+	driver := agentmode.Driver{Agent: agentmode.Detect(process.Getenv), Stdin: process.Stdin, Stderr: process.Stderr, Getenv: process.Getenv}
+	call := &Call{Ctx: ctx, Getenv: process.Getenv, app: a, driver: driver, out: newOutput(process, driver.Agent, l)}
+	if err == nil {
+		finished := make(chan error, 1)
+		go func() { finished <- call.runAndClean(commands, l) }()
+		err = await(ctx, finished)
+	}
+	if err == nil {
+		return exitcode.OK
+	}
+	failure := exitcode.From(err)
+	call.out.failure(failure)
+	return failure.Code
+}
+
+// await gives up on a cancelled command that is stuck, as on a pipe that nobody reads.
+func await(ctx context.Context, finished <-chan error) error {
+	select {
+	case err := <-finished:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-finished:
+		return err
+	case <-time.After(cleanupLimit):
+		return exitcode.Cancelled()
+	}
+}
+
+func (c *Call) runAndClean(commands tree, l line) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = exitcode.Panicked(fault, debug.Stack())
+		}
+		if c.client != nil {
+			c.client.Close()
+		}
+		if err != nil && c.stream != nil {
+			c.stream.Fail(exitcode.From(err))
+		}
+	}()
+	return c.run(commands, l)
+}
+
+func (c *Call) run(commands tree, l line) error {
+	d := l.command
+	if l.has("help") {
+		commands.printHelp(c.out.stdout, d)
+		return c.out.stdout.err
+	}
+	if !l.has("version") {
+		if err := commands.checkComplete(l); err != nil {
+			return err
+		}
+	}
+	bound, err := bind(c.Ctx, l, reflect.TypeFor[globals]())
+	if err != nil {
+		return err
+	}
+	g := bound.(globals)
+	c.Workspace, c.BaseURL = g.Workspace, g.BaseURL
+	if c.yes, err = layerSwitch(l, "yes"); err != nil {
+		return err
+	}
+	wantsSchema, err := layerSwitch(l, "schema")
+	if err != nil {
+		return err
+	}
+	if wantsSchema && d.body != nil {
+		d = c.app.bodySchemaCommand(d)
+	}
+	if err := c.out.configure(g, d); err != nil {
+		return err
+	}
+	if g.Version {
+		return c.out.version(c.Ctx, c.app.Version)
+	}
+	in, err := bind(c.Ctx, l, d.input)
+	if err != nil {
+		return err
+	}
+	return c.execute(d, in)
+}
+
+// layerSwitch reads a switch that belongs to no input struct.
+func layerSwitch(l line, name string) (bool, error) {
+	word, found := l.value(name)
+	if !found {
+		return false, nil
+	}
+	on, err := strconv.ParseBool(strings.ToLower(word))
+	if err != nil {
+		return false, badValue("--"+name, word).WithHint("Pass --%s alone.", name)
+	}
+	return on, nil
+}
+
+func (c *Call) execute(d *declaration, in any) error {
+	if d.confirm != nil {
+		if err := c.Confirm(d.confirm(in), nil); err != nil {
+			return err
+		}
+	}
+	if d.stream != nil {
+		c.stream = ndjson.NewStream(c.out.frames(c.Ctx, d.stream))
+	}
+	result, err := d.run(c, in)
+	if err != nil && !errors.As(err, new(verdict)) {
+		return err
+	}
+	if unwritten := c.out.result(c.Ctx, d, result); err == nil {
+		return unwritten
+	}
+	return err
+}

@@ -1,0 +1,136 @@
+package document
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
+	"fruxon/internal/suggest"
+)
+
+// MaxDepth is how deeply a document may nest.
+const MaxDepth = 200
+
+// Document is a file's content as plain JSON, with the line of each value.
+type Document struct {
+	Name  string
+	JSON  json.RawMessage
+	lines map[string]int
+}
+
+// Load reads and parses a file.
+func Load(path string) (*Document, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse reads JSON or YAML: by the name's extension, else by the first character.
+func Parse(name string, data []byte) (*Document, error) {
+	text, err := Text(name, data)
+	if err != nil {
+		return nil, err
+	}
+	d := &Document{Name: name, lines: map[string]int{}}
+	content := strings.TrimSpace(text)
+	switch {
+	case content == "":
+		return nil, d.empty()
+	case strings.ContainsRune(text, 0):
+		return nil, exitcode.New(exitcode.Validation, "file_encoding", "%s holds NUL bytes: it is binary, or UTF-16 with no byte-order mark.", name).
+			WithHint("Save it as UTF-8.")
+	case IsYAML(name) || !strings.EqualFold(filepath.Ext(name), ".json") && !strings.ContainsAny(content[:1], "{[/"):
+		err = d.readYAML(text)
+	default:
+		err = d.readJSON(text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// IsYAML reports whether a file's name says YAML.
+func IsYAML(name string) bool {
+	extension := strings.ToLower(filepath.Ext(name))
+	return extension == ".yaml" || extension == ".yml"
+}
+
+// Line returns the line of the value at a JSON pointer or, if that value is
+// missing, of its nearest parent.
+func (d *Document) Line(pointer string) int {
+	for {
+		if line, found := d.lines[pointer]; found || pointer == "" {
+			return line
+		}
+		pointer = pointer[:max(strings.LastIndexByte(pointer, '/'), 0)]
+	}
+}
+
+// Pointer extends a JSON pointer by one key or index.
+func Pointer(parent string, step any) string {
+	return parent + "/" + strings.ReplaceAll(strings.ReplaceAll(fmt.Sprint(step), "~", "~0"), "/", "~1")
+}
+
+// Object returns the document's keys, or fails if it is some other kind of value.
+func (d *Document) Object() (jsontext.Object, error) {
+	var object jsontext.Object
+	if json.Unmarshal(d.JSON, &object) != nil {
+		return nil, d.fault("wrong_type", d.Line(""), "expected an object of keys and values").WithHint(`Write {"key": "value"}, or key: value in YAML.`)
+	}
+	return object, nil
+}
+
+// Decode fills the struct that target points to, and refuses keys that it lacks.
+func (d *Document) Decode(target any) error {
+	object, err := d.Object()
+	if err != nil {
+		return err
+	}
+	known := slices.Sorted(maps.Keys(jsontext.Fields(reflect.TypeOf(target).Elem())))
+	for _, member := range object {
+		if !slices.Contains(known, member.Key) {
+			return d.fault("unknown_key", d.Line(Pointer("", member.Key)), "unknown key %q", member.Key).
+				WithHint("%sThe keys here: %s.", suggest.Sentence(member.Key, known), strings.Join(known, ", "))
+		}
+	}
+	err = json.Unmarshal(d.JSON, target)
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) {
+		line := d.Line("/" + strings.ReplaceAll(mismatch.Field, ".", "/"))
+		return d.fault("wrong_type", line, "%s cannot be of type %s", mismatch.Field, mismatch.Value).WithHint("--schema shows what the file holds.")
+	}
+	return err
+}
+
+// Place is where in a file something is wrong.
+type Place struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+func (d *Document) fault(reason string, line int, format string, args ...any) *exitcode.Error {
+	return exitcode.New(exitcode.Validation, reason, "%s, line %d: %s.", d.Name, line, fmt.Sprintf(format, args...)).
+		WithDetails([]Place{{d.Name, line}})
+}
+
+func (d *Document) empty() error {
+	return exitcode.New(exitcode.Validation, "file_empty", "%s is empty.", d.Name).WithHint("It must hold JSON or YAML.")
+}
+
+func (d *Document) duplicate(key string, line, firstLine int) error {
+	return d.fault("duplicate_key", line, "the key %q is already set on line %d", key, firstLine).WithHint("Keep one of the two.")
+}
+
+func (d *Document) tooDeep(line int) error {
+	return d.fault("too_deep", line, "values nest more than %d deep", MaxDepth).WithHint("Flatten the document.")
+}

@@ -1,0 +1,96 @@
+package document
+
+import (
+	"fmt"
+	"sort"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+func (d *Document) readJSON(text string) error {
+	if line := firstLineTooDeep(text); line > 0 {
+		return d.tooDeep(line)
+	}
+	// The parser wants a newline after a final // comment.
+	value, err := hujson.Parse([]byte(text + "\n"))
+	if err != nil {
+		var line, column int
+		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column)
+		_, problem, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
+		line = min(line, strings.Count(strings.TrimRight(text, " \t\r\n"), "\n")+1)
+		return d.fault("syntax_error", line, "invalid JSON: %.200s", problem).WithHint("Mend that line. Comments and trailing commas are fine.")
+	}
+	var breaks []int
+	for offset := range len(text) {
+		if text[offset] == '\n' {
+			breaks = append(breaks, offset)
+		}
+	}
+	lineAt := func(offset int) int { return sort.SearchInts(breaks, offset) + 1 }
+	d.lines[""] = lineAt(value.StartOffset)
+	if err := d.indexJSON(value, "", lineAt); err != nil {
+		return err
+	}
+	value.Minimize()
+	d.JSON = value.Pack()
+	return nil
+}
+
+func (d *Document) indexJSON(value hujson.Value, pointer string, lineAt func(int) int) error {
+	switch container := value.Value.(type) {
+	case *hujson.Object:
+		for _, member := range container.Members {
+			key := member.Name.Value.(hujson.Literal).String()
+			child, line := Pointer(pointer, key), lineAt(member.Name.StartOffset)
+			if first, seen := d.lines[child]; seen {
+				return d.duplicate(key, line, first)
+			}
+			d.lines[child] = line
+			if err := d.indexJSON(member.Value, child, lineAt); err != nil {
+				return err
+			}
+		}
+	case *hujson.Array:
+		for i, element := range container.Elements {
+			child := Pointer(pointer, i)
+			d.lines[child] = lineAt(element.StartOffset)
+			if err := d.indexJSON(element, child, lineAt); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// firstLineTooDeep guards the parser, which recurses without a limit.
+func firstLineTooDeep(text string) int {
+	depth := 0
+	skipTo := func(i int, end string) int {
+		if length := strings.Index(text[i:], end); length >= 0 {
+			return i + length + len(end) - 1
+		}
+		return len(text)
+	}
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case strings.HasPrefix(text[i:], "//"):
+			i = skipTo(i, "\n")
+		case strings.HasPrefix(text[i:], "/*"):
+			i = skipTo(i+2, "*/")
+		case c == '}' || c == ']':
+			depth--
+		case c == '{' || c == '[':
+			if depth++; depth > MaxDepth {
+				return strings.Count(text[:i], "\n") + 1
+			}
+		}
+	}
+	return 0
+}

@@ -1,0 +1,103 @@
+// Package jsontext is encoding/json with the two settings that the product
+// needs everywhere: numbers keep every digit, and <, > and & stay readable.
+package jsontext
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+)
+
+// Marshal encodes value on one line.
+func Marshal(value any) (json.RawMessage, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
+}
+
+// Of encodes a value that cannot fail to encode, such as a string or plain struct.
+func Of(value any) json.RawMessage {
+	encoded, err := Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+// Indent lays valid JSON out for people, with a final newline.
+func Indent(data json.RawMessage) []byte {
+	var out bytes.Buffer
+	if json.Indent(&out, bytes.TrimSpace(data), "", "  ") != nil {
+		return data
+	}
+	return append(out.Bytes(), '\n')
+}
+
+// Decode reads exactly one JSON value, with numbers as json.Number.
+func Decode(data []byte) (any, error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the JSON value")
+	}
+	return value, nil
+}
+
+// Equal compares two documents, whatever their spacing and key order.
+func Equal(a, b []byte) bool {
+	first, errA := Decode(a)
+	second, errB := Decode(b)
+	return errA == nil && errB == nil && reflect.DeepEqual(first, second)
+}
+
+// Text is the value of a JSON string, or the JSON itself for any other value.
+func Text(data json.RawMessage) string {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		return text
+	}
+	return string(data)
+}
+
+// Kind names the type of a decoded value as JSON Schema does.
+func Kind(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return "boolean"
+	case string:
+		return "string"
+	case json.Number:
+		if strings.ContainsAny(string(value), ".eE") {
+			return "number"
+		}
+		return "integer"
+	case []any:
+		return "array"
+	}
+	return "object"
+}
+
+// Fields maps the JSON keys of a struct type, embedded ones too, to their types.
+func Fields(structType reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(structType) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && name != "-" {
+			fields[name] = field.Type
+		}
+	}
+	return fields
+}

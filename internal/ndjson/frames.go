@@ -1,0 +1,140 @@
+// Package ndjson defines the frames of the CLI's streams, and their order.
+package ndjson
+
+import (
+	"encoding/json"
+
+	"fruxon/internal/exitcode"
+)
+
+// RunSchemaVersion changes only when a run frame changes shape incompatibly.
+const RunSchemaVersion = 2
+
+// Frame is one line of a stream.
+type Frame interface {
+	// FrameType is the line's "type" key.
+	FrameType() string
+}
+
+// RunFrames holds one of each frame that a run's stream can carry.
+func RunFrames() []Frame {
+	return []Frame{Start{}, Status{}, Text{}, ToolCall{}, ToolResult{}, StepTrace{}, Usage{}, Done{}, Error{}}
+}
+
+// Start opens every stream.
+type Start struct {
+	SchemaVersion int    `json:"schema_version"`
+	Agent         string `json:"agent"`
+}
+
+// Status reports a change of state, or something that the driver should know.
+type Status struct {
+	Status    string `json:"status"` // running, retrying, tool_missing, model_restarted or warning. More may be added.
+	Reason    string `json:"reason,omitempty"`
+	Message   string `json:"message,omitempty"`
+	Hint      string `json:"hint,omitempty"`
+	Tool      string `json:"tool,omitempty"`
+	RecordID  string `json:"record_id,omitempty"`
+	SessionID string `json:"session_id,omitempty"`
+}
+
+// Text is the next piece of what the model says.
+type Text struct {
+	Delta string `json:"delta"`
+}
+
+// ToolCall is sent as a tool starts.
+type ToolCall struct {
+	ID            string          `json:"id"`
+	Name          string          `json:"name"`
+	DisplayName   string          `json:"display_name,omitempty"`
+	IntegrationID string          `json:"integration_id"`
+	ToolType      string          `json:"tool_type,omitempty"`
+	Arguments     json.RawMessage `json:"arguments"`
+	StartTimeMs   int64           `json:"start_time_ms"`
+}
+
+// ToolResult answers the ToolCall with the same id.
+type ToolResult struct {
+	ID         string          `json:"id"`
+	Status     string          `json:"status" jsonschema:"enum=succeeded,enum=failed,enum=cancelled"`
+	Result     json.RawMessage `json:"result"`
+	EndTimeMs  int64           `json:"end_time_ms"`
+	DurationMs int64           `json:"duration_ms"`
+}
+
+// StepTrace closes one model turn or tool call.
+type StepTrace struct {
+	ID           string  `json:"id"`
+	Name         string  `json:"name"`
+	StepType     string  `json:"step_type"` // LlmStep or Tool.
+	Status       string  `json:"status"`
+	DurationMs   int64   `json:"duration_ms"`
+	InputTokens  int64   `json:"input_tokens,omitempty"`
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	TotalCost    float64 `json:"total_cost,omitempty"`
+}
+
+// Usage totals the run's tokens.
+type Usage struct {
+	InputTokens      int64 `json:"input_tokens"`  // Includes the cached and cache-write tokens.
+	OutputTokens     int64 `json:"output_tokens"` // Includes the thinking tokens.
+	CachedTokens     int64 `json:"cached_tokens"`
+	CacheWriteTokens int64 `json:"cache_write_tokens"`
+	ThinkingTokens   int64 `json:"thinking_tokens"`
+	WebSearchCalls   int64 `json:"web_search_calls"`
+}
+
+// Done ends a run that finished or paused.
+type Done struct {
+	Agent                  string `json:"agent"`
+	RecordID               string `json:"record_id"`
+	SessionID              string `json:"session_id,omitempty"`
+	Status                 string `json:"status,omitempty"` // Absent when the run finished; else waiting_for_human.
+	HumanApprovalRequestID string `json:"human_approval_request_id,omitempty"`
+	*Outcome
+}
+
+// Outcome is the part of Done that only a finished run has.
+type Outcome struct {
+	DurationMs           int64    `json:"duration_ms"`
+	AgentRevision        int      `json:"agent_revision"` // The revision that the draft forks from; 0 before the first.
+	TotalCost            float64  `json:"total_cost"`     // USD.
+	InputCost            float64  `json:"input_cost"`
+	OutputCost           float64  `json:"output_cost"`
+	CachedCost           float64  `json:"cached_cost,omitempty"`
+	ThinkingCost         float64  `json:"thinking_cost,omitempty"`
+	CacheWriteTokens     int64    `json:"cache_write_tokens,omitempty"`
+	CacheWriteCost       float64  `json:"cache_write_cost,omitempty"`
+	WebSearchCalls       int64    `json:"web_search_calls,omitempty"`
+	WebSearchCost        float64  `json:"web_search_cost,omitempty"`
+	ProviderReportedCost *float64 `json:"provider_reported_cost,omitempty"` // Absent when the provider named no cost.
+	CostUnknown          bool     `json:"cost_unknown,omitempty"`           // The model has no known price, so the costs are a lower bound.
+	ModelSource          string   `json:"model_source"`                     // live or scripted.
+	ToolErrors           int      `json:"tool_errors"`                      // How many tool calls did not succeed.
+	MissingTools         []string `json:"missing_tools"`                    // Declared tools that the run went without.
+	Truncated            bool     `json:"truncated,omitempty"`              // The output limit cut the reply short.
+	Response             *string  `json:"response,omitempty"`               // With --final: the agent's whole reply.
+}
+
+// Error ends a stream that failed. The envelope on stderr says the same.
+type Error struct {
+	Message   string          `json:"message"`
+	Code      string          `json:"code"`
+	Reason    string          `json:"reason"`
+	ExitCode  exitcode.Code   `json:"exit_code"`
+	Retryable bool            `json:"retryable"`
+	Hint      string          `json:"hint,omitempty"`
+	Details   json.RawMessage `json:"details,omitempty"`
+	RecordID  string          `json:"record_id,omitempty"` // The run's record, if it got one.
+}
+
+func (Start) FrameType() string      { return "start" }
+func (Status) FrameType() string     { return "status" }
+func (Text) FrameType() string       { return "text" }
+func (ToolCall) FrameType() string   { return "tool_call" }
+func (ToolResult) FrameType() string { return "tool_result" }
+func (StepTrace) FrameType() string  { return "step_trace" }
+func (Usage) FrameType() string      { return "usage" }
+func (Done) FrameType() string       { return "done" }
+func (Error) FrameType() string      { return "error" }
