@@ -1,0 +1,36 @@
+// Package tools holds the commands on this machine's catalog of MCP servers.
+// They need no workspace, and no API route can do what they do.
+package tools
+
+import (
+	"fruxon/internal/command"
+	"fruxon/internal/keychain"
+	"fruxon/internal/toolbox"
+)
+
+// Commands returns the tools group.
+func Commands() []command.Command {
+	return []command.Command{
+		command.Group{Path: "tools", Summary: "Define the MCP servers that agents may use on this machine.", Aliases: []string{"tool"}},
+		addCommand(), listCommand(), removeCommand(),
+		command.Group{Path: "tools secret", Summary: "Keep tools' secrets in the keychain."},
+		setSecretCommand(),
+	}
+}
+
+func openCatalog(c *command.Call) (*toolbox.Catalog, error) {
+	home, err := c.Home()
+	if err != nil {
+		return nil, err
+	}
+	return toolbox.Open(home, keychain.Open(home)), nil
+}
+
+func openTool(c *command.Call, name string) (*toolbox.Catalog, toolbox.Definition, error) {
+	catalog, err := openCatalog(c)
+	if err != nil {
+		return nil, toolbox.Definition{}, err
+	}
+	definition, err := catalog.Get(name)
+	return catalog, definition, err
+}
