@@ -10,12 +10,12 @@ import (
 const Scripted = "scripted"
 
 const (
-	openAI      = "openai"
-	anthropicID = "anthropic"
-	openRouter  = "openrouter"
-	ollama      = "ollama"
-	google      = "google"
-	deepSeek    = "deepseek"
+	openAIID     = "openai"
+	anthropicID  = "anthropic"
+	openRouterID = "openrouter"
+	ollamaID     = "ollama"
+	googleID     = "google"
+	deepSeekID   = "deepseek"
 )
 
 // Info describes a provider.
@@ -32,17 +32,17 @@ type Info struct {
 // All lists every provider.
 func All() []Info {
 	return []Info{
-		{ID: openAI, Name: "OpenAI", KeyVariable: "OPENAI_API_KEY", BaseURLVariable: "OPENAI_BASE_URL",
+		{ID: openAIID, Name: "OpenAI", KeyVariable: "OPENAI_API_KEY", BaseURLVariable: "OPENAI_BASE_URL",
 			DefaultBaseURL: "https://api.openai.com/v1"},
 		{ID: anthropicID, Name: "Anthropic", KeyVariable: "ANTHROPIC_API_KEY", BaseURLVariable: "ANTHROPIC_BASE_URL",
 			DefaultBaseURL: "https://api.anthropic.com", BuiltInTools: []string{"web_search"}},
-		{ID: openRouter, Name: "OpenRouter", KeyVariable: "OPENROUTER_API_KEY", BaseURLVariable: "OPENROUTER_BASE_URL",
+		{ID: openRouterID, Name: "OpenRouter", KeyVariable: "OPENROUTER_API_KEY", BaseURLVariable: "OPENROUTER_BASE_URL",
 			DefaultBaseURL: "https://openrouter.ai/api/v1"},
-		{ID: ollama, Name: "Ollama", KeyVariable: "OLLAMA_API_KEY", BaseURLVariable: "OLLAMA_BASE_URL",
+		{ID: ollamaID, Name: "Ollama", KeyVariable: "OLLAMA_API_KEY", BaseURLVariable: "OLLAMA_BASE_URL",
 			DefaultBaseURL: "http://localhost:11434/v1", KeyOptional: true},
-		{ID: google, Name: "Google Gemini", KeyVariable: "GEMINI_API_KEY", BaseURLVariable: "GEMINI_BASE_URL",
+		{ID: googleID, Name: "Google Gemini", KeyVariable: "GEMINI_API_KEY", BaseURLVariable: "GEMINI_BASE_URL",
 			DefaultBaseURL: "https://generativelanguage.googleapis.com/v1beta/openai"},
-		{ID: deepSeek, Name: "DeepSeek", KeyVariable: "DEEPSEEK_API_KEY", BaseURLVariable: "DEEPSEEK_BASE_URL",
+		{ID: deepSeekID, Name: "DeepSeek", KeyVariable: "DEEPSEEK_API_KEY", BaseURLVariable: "DEEPSEEK_BASE_URL",
 			DefaultBaseURL: "https://api.deepseek.com/v1"},
 		{ID: Scripted, Name: "Scripted", KeyOptional: true},
 	}
