@@ -80,6 +80,9 @@ type RevisionRef struct {
 	Revision int    `path:"revision"`
 }
 
+// Ref serves the requests that embed a RevisionRef.
+func (r RevisionRef) Ref() RevisionRef { return r }
+
 // RevisionSummary is a revision without its body.
 type RevisionSummary struct {
 	AgentID        string `json:"agentId"`

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"strings"
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
@@ -73,6 +74,19 @@ const (
 	StepFailed    = "failed"
 	StepCancelled = "cancelled"
 )
+
+// StepStatus gives one of those for any spelling that a server uses.
+func StepStatus(word string) string {
+	switch word = strings.ToLower(word); word {
+	case "success", "completed", "ok":
+		return StepSucceeded
+	case "error", "failure":
+		return StepFailed
+	case "canceled":
+		return StepCancelled
+	}
+	return word
+}
 
 // ToolResultEvent answers the ToolCallEvent with the same id.
 type ToolResultEvent struct {

@@ -14,6 +14,8 @@ type Values map[string]json.RawMessage
 type RunRequest struct {
 	Parameters Values `json:"parameters,omitempty"`
 	SessionID  string `json:"sessionId,omitempty"`
+	// Body, which only our engine takes, is run in place of the draft, and not saved.
+	Body json.RawMessage `json:"body,omitempty"`
 	Limits
 }
 

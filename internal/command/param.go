@@ -21,6 +21,10 @@ type param struct {
 func (p param) isSwitch() bool   { return p.kind.Kind() == reflect.Bool }
 func (p param) repeatable() bool { return p.kind.Kind() == reflect.Slice }
 
+// valueIsOptional reports whether the option may stand alone. Before the
+// command's first argument it always does, or it would swallow that.
+func (p param) valueIsOptional() bool { return strings.HasPrefix(p.placeholder, "[") }
+
 // names lists an option's spellings.
 func (p param) names() []string {
 	names := []string{"--" + p.name}

@@ -102,6 +102,7 @@ func (l *line) takeOption(known []param, word string, rest []string) ([]string, 
 	case attached:
 	case option.isSwitch():
 		value = "true"
+	case option.valueIsOptional() && (len(rest) == 0 || looksLikeOption(rest[0]) || len(l.positionals) == 0):
 	case len(rest) == 0 || !option.repeatable() && isKnownOption(known, rest[0]):
 		return rest, usageError("missing_flag_value", "%s needs a value.", spelling).
 			WithHint("Write --%s=%s.", option.name, option.valueName())

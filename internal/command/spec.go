@@ -51,7 +51,8 @@ type Group struct {
 //	flag:"name,n"   an option: string, bool, int, float64, time.Duration,
 //	                []string (repeatable), or a pointer that is nil when not given
 //	help, default, choices ("a,b"), min
-//	value           the placeholder in help; only a "TEXT" value may be empty
+//	value           the placeholder in help; only a "TEXT" value may be empty,
+//	                and only a "[NAME]" value left out
 //	optional:"true" on an argument; required:"true" or negatable:"true" on an option
 type Spec[In, Out any] struct {
 	Path     string

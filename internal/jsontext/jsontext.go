@@ -101,3 +101,26 @@ func Fields(structType reflect.Type) map[string]reflect.Type {
 	}
 	return fields
 }
+
+// MapStrings changes every string value of a valid document, and leaves its keys,
+// numbers and order as they are.
+func MapStrings(data json.RawMessage, change func(string) string) json.RawMessage {
+	var text string
+	var list []json.RawMessage
+	var object Object
+	switch trimmed := bytes.TrimSpace(data); {
+	case bytes.HasPrefix(trimmed, []byte(`"`)) && json.Unmarshal(data, &text) == nil:
+		return Of(change(text))
+	case bytes.HasPrefix(trimmed, []byte("[")) && json.Unmarshal(data, &list) == nil:
+		for i := range list {
+			list[i] = MapStrings(list[i], change)
+		}
+		return Of(list)
+	case bytes.HasPrefix(trimmed, []byte("{")) && json.Unmarshal(data, &object) == nil:
+		for i := range object {
+			object[i].Value = MapStrings(object[i].Value, change)
+		}
+		return Of(object)
+	}
+	return data
+}

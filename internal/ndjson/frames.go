@@ -18,13 +18,24 @@ type Frame interface {
 
 // RunFrames holds one of each frame that a run's stream can carry.
 func RunFrames() []Frame {
-	return []Frame{Start{}, Status{}, Text{}, ToolCall{}, ToolResult{}, StepTrace{}, Usage{}, Done{}, Error{}}
+	return []Frame{Start{}, Draft{}, Status{}, Text{}, ToolCall{}, ToolResult{}, StepTrace{}, Usage{}, Done{}, Error{}}
 }
 
 // Start opens every stream.
 type Start struct {
 	SchemaVersion int    `json:"schema_version"`
 	Agent         string `json:"agent"`
+}
+
+// Draft says what run --file did to the draft.
+type Draft struct {
+	File        string `json:"file"`
+	Tracked     bool   `json:"tracked"` // The file was the tracked one already.
+	Action      string `json:"action" jsonschema:"enum=created,enum=replaced,enum=unchanged"`
+	FromVersion int    `json:"from_version"`
+	ToVersion   int    `json:"to_version"`
+	Restore     bool   `json:"restore"`
+	Sidecar     string `json:"sidecar,omitempty"` // Where the version was recorded.
 }
 
 // Status reports a change of state, or something that the driver should know.
@@ -85,6 +96,9 @@ type Usage struct {
 	WebSearchCalls   int64 `json:"web_search_calls"`
 }
 
+// WaitingForHuman is the status of a Done whose run has paused.
+const WaitingForHuman = "waiting_for_human"
+
 // Done ends a run that finished or paused.
 type Done struct {
 	Agent                  string `json:"agent"`
@@ -130,6 +144,7 @@ type Error struct {
 }
 
 func (Start) FrameType() string      { return "start" }
+func (Draft) FrameType() string      { return "draft" }
 func (Status) FrameType() string     { return "status" }
 func (Text) FrameType() string       { return "text" }
 func (ToolCall) FrameType() string   { return "tool_call" }

@@ -29,6 +29,9 @@ type Config struct {
 // ConfigPath avoids the names that the official client uses in the same folder.
 func ConfigPath(home string) string { return filepath.Join(home, "settings.json") }
 
+// DatabasePath is the file of the local workspace.
+func DatabasePath(home string) string { return filepath.Join(home, "local.db") }
+
 // LoadConfig reads the settings; with no file they are empty.
 func LoadConfig(home string) (Config, error) {
 	path := ConfigPath(home)

@@ -1,0 +1,50 @@
+// Fruxon builds, runs, tests and debugs AI agents.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"fruxon/internal/cli"
+	"fruxon/internal/command"
+	"fruxon/internal/embedded"
+	"fruxon/internal/keychain"
+	"fruxon/internal/nodbus"
+)
+
+// version is set by the linker in a release build.
+var version string
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	nodbus.Restore()
+	if exit, handled := keychain.RunHelper(os.Args[1:]); handled {
+		return exit
+	}
+	// A closed stdout must be a failed write, which cleans up, and not a sudden death.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-stop
+		cancel()
+	}()
+	process := command.Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
+	return int(cli.App(buildVersion(), embedded.Open).Run(ctx, process))
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, known := debug.ReadBuildInfo(); known && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "dev"
+}

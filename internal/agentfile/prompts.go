@@ -1,0 +1,102 @@
+package agentfile
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fruxon/internal/api"
+	"fruxon/internal/document"
+	"fruxon/internal/jsontext"
+)
+
+const promptUnreadable = "prompt_file_unreadable"
+
+var promptKeys = []string{"systemPrompt", "userPrompt"}
+
+// ProjectOf is the git checkout that holds a file or, outside one, the file's folder.
+func ProjectOf(path string) string {
+	own, _ := filepath.Abs(filepath.Dir(path)) // With no working folder, reading fails later.
+	home, _ := os.UserHomeDir()
+	for folder := own; folder != home && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+			return folder
+		}
+	}
+	return own
+}
+
+func (f *File) inlinePrompts(body jsontext.Object) jsontext.Object {
+	var definition jsontext.Object
+	if json.Unmarshal(body.Get("definition"), &definition) != nil {
+		return body
+	}
+	for _, key := range promptKeys {
+		var prompt struct {
+			File     *string         `json:"file"`
+			Template json.RawMessage `json:"template"`
+		}
+		at := "/definition/" + key + "/file"
+		if err := json.Unmarshal(definition.Get(key), &prompt); prompt.File == nil {
+			continue
+		} else if err != nil || prompt.Template != nil {
+			f.faults.Fail(promptUnreadable, at, "A prompt has either a template or a file, which is a path.", "Keep one of the two.")
+			continue
+		}
+		text, err := f.readPrompt(*prompt.File)
+		if err != nil {
+			f.faults.Fail(promptUnreadable, at, fmt.Sprintf("Cannot read the prompt %s: %s.", *prompt.File, strings.TrimSuffix(err.Error(), ".")),
+				fmt.Sprintf("Give a path from the agent file's folder, to a text file inside %s.", f.project))
+		}
+		f.prompts[key] = *prompt.File
+		definition = definition.With(key, jsontext.Of(api.Prompt{Template: text}))
+	}
+	return body.With("definition", jsontext.Of(definition))
+}
+
+// openPrompt confines a path to the project, through links too: a file that
+// travels must not be able to send a key from this machine to a model.
+func (f *File) openPrompt(path string) (root *os.Root, inside string, err error) {
+	if f.project == "" {
+		f.project = ProjectOf(f.Name)
+	}
+	path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(f.Name), path)
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, "", err
+	}
+	if inside, err = filepath.Rel(f.project, path); err != nil || !filepath.IsLocal(inside) {
+		return nil, "", fmt.Errorf("it is outside the project folder")
+	}
+	root, err = os.OpenRoot(f.project)
+	return root, inside, err
+}
+
+func (f *File) readPrompt(path string) (string, error) {
+	root, inside, err := f.openPrompt(path)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if info, err := root.Stat(inside); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		return "", fmt.Errorf("it is not a plain file")
+	}
+	file, err := root.Open(inside)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := document.ReadAll(path, file)
+	if err != nil {
+		return "", err
+	}
+	text, err := document.Text(path, data)
+	// A checkout on Windows must not deploy a new revision.
+	return strings.ReplaceAll(text, "\r\n", "\n"), err
+}

@@ -1,0 +1,42 @@
+// Package cli gathers every command into one application.
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"fruxon/internal/cli/agents"
+	"fruxon/internal/cli/drafts"
+	"fruxon/internal/cli/executions"
+	"fruxon/internal/cli/project"
+	"fruxon/internal/cli/tools"
+	"fruxon/internal/client"
+	"fruxon/internal/command"
+	"fruxon/internal/workspace"
+	"fruxon/schemas"
+)
+
+// OpenLocal opens the embedded workspace. Only main knows how, so no command can reach past the API.
+type OpenLocal func(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error)
+
+// App returns the command line.
+func App(version string, openLocal OpenLocal) *command.App {
+	return &command.App{
+		Version: version, Schemas: schemas.Files,
+		Commands: slices.Concat(project.Commands(), agents.Commands(), drafts.Commands(), executions.Commands(), tools.Commands()),
+		Connect: func(c *command.Call) (*client.Client, error) {
+			home, err := c.Home()
+			if err != nil {
+				return nil, err
+			}
+			target, err := workspace.Resolve(home, workspace.Choice{Name: c.Workspace, BaseURL: c.BaseURL}, c.Getenv)
+			if err != nil {
+				return nil, err
+			}
+			if target.Name == workspace.Local {
+				return openLocal(c.Ctx, home, version, c.Getenv)
+			}
+			return client.Remote(target.Name, target.BaseURL, target.Token), nil
+		},
+	}
+}

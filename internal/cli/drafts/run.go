@@ -1,0 +1,114 @@
+package drafts
+
+import (
+	"encoding/json"
+	"time"
+
+	"fruxon/internal/agentfile"
+	"fruxon/internal/api"
+	"fruxon/internal/cli/runinput"
+	"fruxon/internal/cli/runview"
+	"fruxon/internal/cli/working"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/lint"
+)
+
+type runInput struct {
+	agentInput
+	runinput.Editing
+	Session string        `flag:"session,s" value:"ID" help:"Go on with the conversation of an earlier run's session_id."`
+	Timeout time.Duration `flag:"timeout" value:"TIME" help:"Stop the run after this long: seconds, or such as 500ms or 5m."`
+	runview.Showing
+	File    string `flag:"file,f" help:"Save this body or agent file as the draft, and run it; - for standard input."`
+	Restore bool   `flag:"restore" help:"With --file: leave the draft as it was."`
+	working.BaseOption
+}
+
+func runCommand() command.Command {
+	return command.Spec[runInput, command.Streamed]{
+		Path: "agents draft run", Summary: "Run your draft, or the deployed body if you have none.", Effect: command.Spends, Body: agentfile.Shape{},
+		Help: "The stream is start, then frames as they happen, then exactly one of done and error. Tools really run. " +
+			"A failed or missing tool does not fail the run: done counts them, and --strict makes them exit 1. The run's origin is TEST.",
+		Guard: &command.Guard{
+			When:   runinput.EditGuard.When + ", or --file would replace the draft of another tracked file",
+			Bypass: runinput.EditGuard.Bypass + "; --yes or --restore",
+		},
+		Examples: []command.Example{
+			{Command: `fruxon agents draft run assistant -p user_query="Hello"`, Description: "Stream a run"},
+			{Command: `fruxon agents draft run assistant -p user_query="Hello" --final --strict`, Description: "Get only the reply, and fail if a tool did"},
+			{Command: `fruxon agents draft run assistant --file assistant.agent.yaml --restore -p user_query="Hello"`, Description: "Try a file without saving it"},
+		},
+		Stream: runview.Stream(),
+		Run:    func(c *command.Call, in runInput) (command.Streamed, error) { return command.Streamed{}, run(c, in) },
+	}
+}
+
+func run(c *command.Call, in runInput) error {
+	if in.Restore && in.File == "" {
+		return exitcode.New(exitcode.Usage, "missing_flag", "--restore needs --file.").WithHint("Name the file to try, or leave out --restore.")
+	}
+	if err := in.CheckGuard(c); err != nil {
+		return err
+	}
+	if err := confirmReplacing(c, in); err != nil {
+		return err
+	}
+	if err := runview.Start(c, in.Agent); err != nil {
+		return err
+	}
+	if in.Timeout > 0 && in.Edit == nil {
+		// Our engine keeps the time itself; this covers a server that does not.
+		const grace = 2 * time.Second
+		defer runview.Deadline(c, in.Timeout+grace, api.TimedOut(in.Timeout))()
+	}
+	draft, err := working.Open(c, in.Agent, in.BaseRevision)
+	if err != nil {
+		return err
+	}
+	body, err := chooseBody(c, in, draft)
+	if err != nil {
+		return err
+	}
+	request, err := buildRequest(c, in, draft, body)
+	if err != nil {
+		return err
+	}
+	draft.NoteIfBehind()
+	if in.File != "" || draft.Saved == nil && draft.Hosted() {
+		putBack, err := stage(c, in, draft, body, &request)
+		if err != nil {
+			return err
+		}
+		defer putBack()
+	}
+	return runview.Relay(c, in.Showing, in.Agent, api.RunDraft, api.DraftPayload[api.RunRequest]{DraftRef: draft.AsSeen(), Body: request})
+}
+
+func chooseBody(c *command.Call, in runInput, draft *working.Draft) (json.RawMessage, error) {
+	if in.File == "" {
+		noteUnpushedEdits(c, draft)
+		return draft.RequireBody()
+	}
+	file, err := working.ReadFile(c, in.Agent, in.File)
+	if err != nil {
+		return nil, err
+	}
+	return file.Body, working.RequireRunnable(c, file)
+}
+
+// buildRequest checks the parameters here too, so that bad ones change no draft.
+func buildRequest(c *command.Call, in runInput, draft *working.Draft, raw json.RawMessage) (api.RunRequest, error) {
+	body, err := api.ParseBody(raw)
+	if err != nil {
+		return api.RunRequest{}, err
+	}
+	request := api.RunRequest{SessionID: in.Session}
+	if request.Parameters, err = in.Read(c, body.ParametersMetadata); err != nil {
+		return request, err
+	}
+	if !draft.Hosted() {
+		request.TimeoutMs = in.Timeout.Milliseconds()
+	}
+	return request, lint.ParameterError(in.Agent+" --draft", lint.Parameters(request.Parameters, body.ParametersMetadata))
+}

@@ -1,0 +1,75 @@
+// Package executions holds the commands on runs that have started.
+package executions
+
+import (
+	"fmt"
+
+	"fruxon/internal/api"
+	"fruxon/internal/command"
+	"fruxon/internal/render"
+)
+
+// Commands returns the agents executions group.
+func Commands() []command.Command {
+	return []command.Command{
+		command.Group{Path: "agents executions", Summary: "Find, explain, follow and stop runs."},
+		getCommand(),
+	}
+}
+
+type recordInput struct {
+	Agent  string `arg:"agent" help:"The agent's id."`
+	Record string `arg:"record-id" help:"The run's record_id."`
+}
+
+func getCommand() command.Command {
+	return command.Spec[recordInput, api.Record]{
+		Path: "agents executions get", Summary: "Show a run's status, time, tokens and cost.", Effect: command.Read,
+		Examples: []command.Example{{Command: `fruxon agents executions get assistant "$RECORD"`, Description: "See how a run ended"}},
+		Run:      get, Text: printRecord,
+		IDs: func(record api.Record) []string { return []string{record.ID} },
+	}
+}
+
+func get(c *command.Call, in recordInput) (api.Record, error) {
+	record, err := command.Do(c, api.GetRecord, api.RecordRef(in))
+	return withDuration(record), err
+}
+
+// withDuration fills in what the hosted service leaves to its clients.
+func withDuration(record api.Record) api.Record {
+	if record.DurationMs == nil && record.EndTime != nil && *record.EndTime > 0 {
+		record.DurationMs = new(*record.EndTime - record.StartTime)
+	}
+	return record
+}
+
+func took(record api.Record) string {
+	if record.DurationMs == nil {
+		return ""
+	}
+	return render.Duration(*record.DurationMs)
+}
+
+func styledStatus(p *render.Printer, status api.RunStatus) render.Styled {
+	switch status {
+	case api.Completed:
+		return p.Good(string(status))
+	case api.Failed, api.Rejected:
+		return p.Bad(string(status))
+	}
+	return p.Warn(string(status))
+}
+
+func printRecord(p *render.Printer, record api.Record) {
+	fields := []any{
+		"Record", record.ID, "Agent", fmt.Sprintf("%s, revision %d", record.AgentID, record.AgentRevision), "Status", styledStatus(p, record.Status),
+		"Origin", record.Origin, "Session", record.SessionID, "Started", render.Time(record.StartTime), "Took", took(record), "Model", record.ModelSource,
+		"Tokens", fmt.Sprintf("%d in, %d out", record.InputTokens, record.OutputTokens), "Cost", render.Cost(record.TotalCost, record.CostUnknown),
+		"Tool errors", record.ToolErrors, "Missing tools", record.MissingTools,
+	}
+	if failure := record.Error; failure != nil {
+		fields = append(fields, "Error", failure.Reason+": "+failure.Message, "Next", failure.Hint)
+	}
+	p.Fields(fields...)
+}

@@ -1,0 +1,192 @@
+package project
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"fruxon/internal/agentfile"
+	"fruxon/internal/api"
+	"fruxon/internal/cli/working"
+	"fruxon/internal/client"
+	"fruxon/internal/command"
+	"fruxon/internal/document"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
+	"fruxon/internal/lint"
+)
+
+// Action is what loading a file does to the workspace.
+type Action string
+
+const (
+	Created   Action = "created"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged"
+)
+
+// Outcome is what became of one file.
+type Outcome struct {
+	Kind     string   `json:"kind"`
+	ID       string   `json:"id"`
+	File     string   `json:"file"`
+	Action   Action   `json:"action" jsonschema:"enum=created,enum=updated,enum=unchanged"`
+	Changes  []string `json:"changes,omitempty"` // What differed: metadata, body or both.
+	Revision int      `json:"revision"`          // The deployed revision afterwards; in a dry run, before.
+}
+
+type applyOptions struct {
+	Draft bool `flag:"draft" help:"Save each body as your draft, and deploy nothing."`
+	Force bool `flag:"force" help:"With --draft: overwrite a draft that this folder has not seen."`
+
+	project string
+}
+
+// step is an Outcome that has not happened yet.
+type step struct {
+	Outcome
+	file    *agentfile.File
+	options applyOptions
+}
+
+// plan checks every file, and changes nothing.
+func plan(c *command.Call, paths []string, options applyOptions) ([]step, error) {
+	files, err := readAgents(c, paths, options.project)
+	if err != nil {
+		return nil, err
+	}
+	var steps []step
+	for _, file := range files {
+		s := step{Outcome: Outcome{Kind: "agent", ID: file.ID, File: file.Name}, file: file, options: options}
+		if err := s.compare(c); err != nil {
+			return nil, err
+		}
+		steps = append(steps, s)
+	}
+	return steps, nil
+}
+
+// readAgents reports the faults of all the files together.
+func readAgents(c *command.Call, paths []string, project string) ([]*agentfile.File, error) {
+	var files []*agentfile.File
+	var faults []lint.Finding
+	fileOf := map[string]string{}
+	for _, path := range paths {
+		file, err := agentfile.Load(path, project)
+		if exitcode.Is(err, exitcode.Validation) {
+			faults = append(faults, unparsed(path, exitcode.From(err)))
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		report, err := working.Vet(c, file)
+		if err != nil {
+			return nil, err
+		}
+		if file.ID == "" {
+			report.Fail("missing_agent_id", "/id", "The file has no id.", "Add id, beside definition, with the agent's name.")
+		} else if invalid := lint.AgentID(file.ID); invalid != nil {
+			report.Fail("invalid_agent_id", "/id", invalid.Error(), exitcode.From(invalid).Hint)
+		} else if other, taken := fileOf[file.ID]; taken {
+			report.Fail("duplicate_agent_id", "/id", fmt.Sprintf("%s has the id %s too.", other, file.ID), "Give each agent an id of its own.")
+		}
+		file.Locate(&report)
+		working.NoteFindings(c, report.Warnings)
+		fileOf[file.ID], files, faults = path, append(files, file), append(faults, report.Errors...)
+	}
+	return files, lint.Error(faults)
+}
+
+// unparsed lists a file that could not be read among the findings on the others.
+func unparsed(path string, failure *exitcode.Error) lint.Finding {
+	finding := lint.Finding{Code: failure.Reason, File: path, Message: failure.Message, Fix: failure.Hint}
+	var places []document.Place
+	if json.Unmarshal(failure.Details, &places) == nil && len(places) > 0 {
+		finding.Line = places[0].Line
+	}
+	return finding
+}
+
+func (s *step) compare(c *command.Call) error {
+	draft, err := working.Open(c, s.ID, nil)
+	if exitcode.Is(err, exitcode.NotFound) {
+		s.Action = Created
+		return nil
+	} else if err != nil {
+		return err
+	}
+	agent, wanted := draft.Agent, s.file.Identity
+	s.Action, s.Revision = Unchanged, agent.CurrentRevision
+	if *cmp.Or(wanted.DisplayName, &agent.DisplayName) != agent.DisplayName || *cmp.Or(wanted.Description, &agent.Description) != agent.Description ||
+		wanted.Tags != nil && !slices.Equal(wanted.Tags, agent.Tags) {
+		s.Action, s.Changes = Updated, append(s.Changes, "metadata")
+	}
+	current, err := s.currentBody(c, draft)
+	if err != nil {
+		return err
+	}
+	if !jsontext.Equal(current, s.file.Body) {
+		s.Action, s.Changes = Updated, append(s.Changes, "body")
+	} else if !s.options.Draft && draft.Saved != nil && !jsontext.Equal(draft.Saved.HeadData, current) {
+		c.Notice(command.Notice{
+			Reason: "draft_differs", Message: fmt.Sprintf("Your draft of %s differs from its file, and agents draft run uses the draft.", s.ID),
+			Hint: fmt.Sprintf("fruxon agents draft discard %s --yes drops it.", s.ID),
+		})
+	}
+	if s.options.Draft && !s.options.Force {
+		if err := draft.CheckPush(s.file.Body); err != nil {
+			return exitcode.From(err).WithHint("Nothing was changed. See it with fruxon agents draft diff %s --file %s, and pass --force to overwrite it.", s.ID, s.File)
+		}
+	}
+	return nil
+}
+
+func (s *step) currentBody(c *command.Call, draft *working.Draft) (json.RawMessage, error) {
+	if s.options.Draft {
+		return draft.Body()
+	}
+	if s.Revision == 0 {
+		return nil, nil
+	}
+	revision, err := command.Do(c, api.GetRevision, api.RevisionRef{Agent: s.ID, Revision: s.Revision})
+	return revision.Body, err
+}
+
+// carryOut returns the outcomes of the steps that it finished, also when one fails.
+func carryOut(c *command.Call, steps []step) ([]Outcome, error) {
+	outcomes := []Outcome{}
+	for _, s := range steps {
+		if err := s.carryOut(c); err != nil {
+			return outcomes, err
+		}
+		outcomes = append(outcomes, s.Outcome)
+	}
+	return outcomes, nil
+}
+
+func (s *step) carryOut(c *command.Call) error {
+	workspace, err := c.Client()
+	if err != nil {
+		return err
+	}
+	changes := api.AgentChanges{DisplayName: s.file.DisplayName, Description: s.file.Description, Tags: s.file.Tags}
+	if s.Action == Created {
+		_, err = client.CreateAgent(c.Ctx, workspace, api.NewAgent{ID: s.ID, AgentChanges: changes})
+	} else if slices.Contains(s.Changes, "metadata") {
+		_, err = command.Do(c, api.UpdateAgent, api.AgentPayload[api.AgentChanges]{Agent: s.ID, Body: changes})
+	}
+	if err != nil || s.Action != Created && !slices.Contains(s.Changes, "body") {
+		return err
+	}
+	if !s.options.Draft {
+		revision, err := working.Publish(c, s.ID, s.file, true)
+		s.Revision = revision.AgentRevision
+		return err
+	}
+	draft, err := working.Open(c, s.ID, nil)
+	if err == nil {
+		_, err = draft.Push(s.File, s.file.Body, s.options.Force)
+	}
+	return err
+}

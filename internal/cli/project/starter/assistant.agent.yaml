@@ -1,0 +1,22 @@
+# Edit this file or prompt.md, then deploy it with: fruxon apply .
+# fruxon agents draft schema lists every key.
+id: assistant
+displayName: Assistant
+description: Answers questions briefly.
+tags: [starter]
+
+parametersMetadata:
+  - name: user_query
+    type: STRING
+    required: true
+    description: What the user asks.
+
+definition:
+  provider:
+PROVIDER
+  systemPrompt:
+    file: prompt.md
+  userPrompt:
+    template: "{{param.user_query}}"
+  # Tools are MCP servers that fruxon tools add has defined on this machine.
+  # mcpServers: [orders]

@@ -1,0 +1,82 @@
+package runview
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/ndjson"
+)
+
+// translate returns an event's frame, nil for one that has none, or the run's failure.
+func translate(agent string, event api.Event) (ndjson.Frame, error) {
+	switch event.Name {
+	case "text":
+		return decode(event, func(e api.TextEvent) ndjson.Frame { return ndjson.Text{Delta: e.Chunk} })
+	case "status":
+		return decode(event, func(e api.StatusEvent) ndjson.Frame {
+			return ndjson.Status{Status: e.Status, Reason: e.Reason, Message: e.Message, Hint: e.Hint, Tool: e.Tool, RecordID: e.ExecutionRecordID, SessionID: e.SessionID}
+		})
+	case "tool_call":
+		return decode(event, toolCall)
+	case "tool_result":
+		return decode(event, func(e api.ToolResultEvent) ndjson.Frame {
+			return ndjson.ToolResult{ID: e.ID, Status: api.StepStatus(e.Status), Result: e.Result, EndTimeMs: e.EndTime, DurationMs: e.DurationMs}
+		})
+	case "step_trace":
+		return decode(event, func(e api.StepEvent) ndjson.Frame {
+			return ndjson.StepTrace{
+				ID: e.ID, Name: e.DisplayName, StepType: e.Type, Status: api.StepStatus(e.Status), DurationMs: e.Duration,
+				InputTokens: e.InputTokens, OutputTokens: e.OutputTokens, TotalCost: e.TotalCost,
+			}
+		})
+	case "usage":
+		return decode(event, func(e api.UsageEvent) ndjson.Frame { return ndjson.Usage(e) })
+	case "done":
+		return decode(event, func(e api.RunResult) ndjson.Frame { return done(agent, e) })
+	case "error":
+		return nil, failure(event.Data)
+	}
+	return nil, nil
+}
+
+func toolCall(e api.ToolCallEvent) ndjson.Frame {
+	trace := e.ToolTrace
+	if e.Arguments == nil {
+		e.Arguments = json.RawMessage("{}")
+	}
+	name := cmp.Or(trace.Tool.ID, trace.Tool.Name)
+	return ndjson.ToolCall{
+		ID: e.ID, Name: name, DisplayName: cmp.Or(trace.DisplayName, name), IntegrationID: trace.Tool.IntegrationID,
+		ToolType: trace.ToolType, Arguments: e.Arguments, StartTimeMs: e.StartTime,
+	}
+}
+
+func done(agent string, result api.RunResult) ndjson.Done {
+	frame := ndjson.Done{Agent: agent, RecordID: result.ExecutionRecordID, SessionID: result.SessionID}
+	if strings.HasPrefix(strings.ToLower(result.Status), "waiting") {
+		frame.Status, frame.HumanApprovalRequestID = ndjson.WaitingForHuman, result.HumanApprovalRequestID
+		return frame
+	}
+	total := result.Trace
+	frame.Outcome = &ndjson.Outcome{
+		DurationMs: total.Duration, AgentRevision: total.AgentRevision, TotalCost: total.TotalCost, InputCost: total.InputCost, OutputCost: total.OutputCost,
+		CachedCost: total.CachedCost, ThinkingCost: total.ThinkingCost, CacheWriteTokens: total.CacheWriteTokens, CacheWriteCost: total.CacheWriteCost,
+		WebSearchCalls: total.WebSearchCalls, WebSearchCost: total.WebSearchCost, ProviderReportedCost: total.ProviderReportedCost, CostUnknown: total.CostUnknown,
+		ModelSource: cmp.Or(total.ModelSource, api.LiveModel), ToolErrors: total.ToolErrors, MissingTools: append([]string{}, total.MissingTools...),
+		Truncated: total.Truncated, Response: &result.Response,
+	}
+	return frame
+}
+
+// failure reads an error event. The hosted service's names no exit code.
+func failure(data json.RawMessage) error {
+	var event api.ErrorEvent
+	_ = json.Unmarshal(data, &event) // Whatever it holds, the run has failed.
+	if event.Code.Known() {
+		return &event.Error
+	}
+	return exitcode.New(exitcode.Server, cmp.Or(event.Slug, "run_failed"), "%s", cmp.Or(event.Message, "The run failed."))
+}

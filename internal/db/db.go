@@ -1,0 +1,191 @@
+// Package db opens, migrates and transacts on SQLite or PostgreSQL. The same
+// SQL, with $1 placeholders, runs on both.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"modernc.org/sqlite"
+	sqlitecode "modernc.org/sqlite/lib"
+
+	"fruxon/internal/exitcode"
+)
+
+// busyLimit is how long SQLite waits for another process's write.
+const busyLimit = 10 * time.Second
+
+// DB is an open, migrated database.
+type DB struct {
+	*sql.DB
+	sqlite bool
+}
+
+// Querier is a DB or a transaction.
+type Querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// OpenSQLite opens the file at an absolute path, and creates it if need be.
+func OpenSQLite(ctx context.Context, path string) (*DB, error) {
+	// SQLite would make the file readable by all, and gives its logs the same mode.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		file.Close()
+	}
+	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{
+		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)"},
+		"_txlock": {"immediate"},
+	}.Encode()}
+	pool, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	// The switch to WAL can report BUSY without waiting for the busy timeout.
+	for deadline := time.Now().Add(busyLimit); ; time.Sleep(time.Millisecond + rand.N(9*time.Millisecond)) {
+		if err = pool.PingContext(ctx); sqliteCode(err) != sqlitecode.SQLITE_BUSY || time.Now().After(deadline) {
+			return prepare(ctx, &DB{DB: pool, sqlite: true}, err)
+		}
+	}
+}
+
+// OpenPostgres connects to a postgres:// address.
+func OpenPostgres(ctx context.Context, address string) (*DB, error) {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		return nil, exitcode.New(exitcode.Validation, "invalid_database_url", "The database address does not parse.").
+			WithHint("Write it as postgres://user@host/name.")
+	}
+	pool := stdlib.OpenDB(*config)
+	pool.SetMaxOpenConns(16)
+	return prepare(ctx, &DB{DB: pool}, pool.PingContext(ctx))
+}
+
+func prepare(ctx context.Context, db *DB, err error) (*DB, error) {
+	if err == nil {
+		err = db.migrate(ctx)
+	}
+	if err != nil {
+		db.Close()
+		return nil, Explain(err)
+	}
+	return db, nil
+}
+
+// Write runs change in a transaction. It survives the death of the process.
+func (db *DB) Write(ctx context.Context, change func(tx Querier) error) error {
+	return transact(ctx, db.DB, change)
+}
+
+// WriteDurably is Write that also survives the loss of power, at the cost of a sync.
+func (db *DB) WriteDurably(ctx context.Context, change func(tx Querier) error) error {
+	if !db.sqlite {
+		return db.Write(ctx, change)
+	}
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
+		return err
+	}
+	// Should this fail, the connection is only slower than it needs to be.
+	defer func() { _, _ = conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = NORMAL") }()
+	return transact(ctx, conn, change)
+}
+
+type beginner interface {
+	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
+}
+
+func transact(ctx context.Context, on beginner, change func(tx Querier) error) error {
+	tx, err := on.BeginTx(ctx, nil)
+	if err != nil {
+		return Explain(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(tx); err != nil {
+		return Explain(err)
+	}
+	return Explain(tx.Commit())
+}
+
+// Changed runs a statement and reports whether it touched a row: the second
+// half of a compare-and-swap.
+func Changed(ctx context.Context, q Querier, query string, args ...any) (bool, error) {
+	result, err := q.ExecContext(ctx, query, args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// Row is one row of a result.
+type Row interface {
+	Scan(into ...any) error
+}
+
+// All reads every row of a query.
+func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	items := []T{}
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, rows.Err()
+}
+
+// Single scans a row of one column.
+func Single[T any](row Row) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}
+
+// Missing reports whether a query for one row found none.
+func Missing(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+// Now is the time as it is stored.
+func Now() int64 { return time.Now().UnixMilli() }
+
+func sqliteCode(err error) int {
+	if fault := new(sqlite.Error); errors.As(err, &fault) {
+		const primaryCode = 0xff
+		return fault.Code() & primaryCode
+	}
+	return sqlitecode.SQLITE_OK
+}
+
+// Explain gives the faults of the file under a database their next step.
+func Explain(err error) error {
+	switch sqliteCode(err) {
+	case sqlitecode.SQLITE_BUSY:
+		return exitcode.New(exitcode.Server, "store_busy", "Another process held the database for over %s: %w.", busyLimit, err).
+			WithHint("Try again. If it lasts, look for a stopped fruxon process.").AsRetryable()
+	case sqlitecode.SQLITE_FULL, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_READONLY, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_PERM:
+		return exitcode.New(exitcode.Generic, "store_unwritable", "Cannot write the database: %w.", err).
+			WithHint("Check the free space and permissions of FRUXON_HOME (~/.fruxon by default).")
+	case sqlitecode.SQLITE_CORRUPT, sqlitecode.SQLITE_NOTADB:
+		return exitcode.New(exitcode.Generic, "store_corrupt", "The database is damaged: %w.", err).
+			WithHint("Restore local.db in FRUXON_HOME (~/.fruxon by default), or move it away to start afresh. It was not changed.")
+	}
+	return err
+}

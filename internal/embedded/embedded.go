@@ -1,0 +1,54 @@
+// Package embedded is the local workspace: the server, inside the CLI's own process.
+package embedded
+
+import (
+	"context"
+	"net/http"
+	"path/filepath"
+
+	"fruxon/internal/api"
+	"fruxon/internal/client"
+	"fruxon/internal/db"
+	"fruxon/internal/keychain"
+	"fruxon/internal/platform/agents"
+	"fruxon/internal/platform/drafts"
+	"fruxon/internal/platform/runs"
+	"fruxon/internal/runner"
+	"fruxon/internal/server"
+	"fruxon/internal/toolbox"
+	"fruxon/internal/workspace"
+)
+
+// owner is whoever can open the state folder.
+var owner = api.Principal{Workspace: workspace.Local, User: "owner", Admin: true}
+
+// Open returns a client of the workspace in home, and creates that if need be.
+func Open(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error) {
+	r, closeAll, err := openRunner(ctx, home, getenv)
+	if err != nil {
+		return nil, err
+	}
+	routes := server.New(version, r)
+	return client.Embedded(workspace.Local, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		routes.ServeHTTP(w, request.WithContext(server.WithPrincipal(request.Context(), owner)))
+	}), closeAll), nil
+}
+
+func openRunner(ctx context.Context, home string, getenv func(string) string) (r *runner.Runner, closeAll func(), err error) {
+	if err := workspace.MakeHome(home); err != nil {
+		return nil, nil, err
+	}
+	database, err := db.OpenSQLite(ctx, workspace.DatabasePath(home))
+	if err != nil {
+		return nil, nil, err
+	}
+	process := runs.NewOwner(filepath.Join(home, "owners"))
+	r = &runner.Runner{
+		Agents: agents.Store{DB: database}, Drafts: drafts.Store{DB: database}, Runs: runs.Store{DB: database, Owner: process},
+		Catalog: toolbox.Open(home, keychain.Open(home)), Getenv: getenv,
+	}
+	return r, func() {
+		process.Close()
+		database.Close()
+	}, nil
+}

@@ -1,0 +1,90 @@
+// Package engine is the loop between a model and its tools. All its state is a
+// journal, so any process can take a run up where another left it.
+package engine
+
+import (
+	"context"
+	"encoding/json"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
+)
+
+// Journal keeps a run's entries. The loop takes no step until the last is kept.
+type Journal interface {
+	// Append may be called from several goroutines.
+	Append(ctx context.Context, entry Entry) error
+}
+
+// Entry is one fact of a run; exactly one of its pointers is set. Its JSON is a
+// storage format.
+type Entry struct {
+	At      int64    `json:"at"` // Unix milliseconds.
+	Prompt  *Prompt  `json:"prompt,omitempty"`
+	Turn    *Turn    `json:"turn,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+	Intent  *Intent  `json:"intent,omitempty"`
+	Result  *Result  `json:"result,omitempty"`
+	Repair  *Repair  `json:"repair,omitempty"`
+}
+
+// Prompt opens a run.
+type Prompt struct {
+	System string `json:"system,omitempty"`
+	User   string `json:"user"`
+}
+
+// Turn is an answer of the model.
+type Turn struct {
+	model.Turn
+	StartedAt int64      `json:"startedAt"`
+	Attempts  int        `json:"attempts"`
+	Cost      model.Cost `json:"cost"`
+}
+
+// Failure is a model turn that never came.
+type Failure struct {
+	StartedAt int64           `json:"startedAt"`
+	Attempts  int             `json:"attempts"`
+	Text      string          `json:"text,omitempty"` // What had arrived by then.
+	Error     *exitcode.Error `json:"error"`
+}
+
+// Intent is kept before a tool is called. One with no Result after it may or
+// may not have run.
+type Intent struct {
+	CallID    string          `json:"callId"`
+	Function  Function        `json:"function"`
+	Arguments json.RawMessage `json:"arguments"`
+	MayWrite  bool            `json:"mayWrite,omitempty"`
+}
+
+// Function identifies a tool's function as its owner names it.
+type Function struct {
+	Tool        string `json:"tool"`
+	Name        string `json:"name"`
+	DisplayName string `json:"displayName,omitempty"`
+	Type        string `json:"type,omitempty"`
+}
+
+// Result is the answer to the Intent with the same call id.
+type Result struct {
+	CallID    string `json:"callId"`
+	StartedAt int64  `json:"startedAt"`
+	Cancelled bool   `json:"cancelled,omitempty"`
+	Output
+}
+
+// Output is what a call gave.
+type Output struct {
+	Text       string          `json:"text"`
+	Structured json.RawMessage `json:"structured,omitempty"`
+	Images     []model.Image   `json:"images,omitempty"`
+	IsError    bool            `json:"isError,omitempty"`
+	Unknown    bool            `json:"unknown,omitempty"` // The call was sent, and no answer came.
+}
+
+// Repair asks the model to mend a reply that was not accepted.
+type Repair struct {
+	Problem string `json:"problem"`
+}

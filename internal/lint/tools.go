@@ -1,0 +1,118 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"fruxon/internal/api"
+	"fruxon/internal/document"
+	"fruxon/internal/jsontext"
+)
+
+func (r *Report) checkServers(declarations []string) {
+	seen := map[string]bool{}
+	for i, declaration := range declarations {
+		at, name := document.Pointer("/definition/mcpServers", i), api.ServerName(declaration)
+		switch {
+		case name == "" || strings.ContainsAny(name, " \t\r\n"):
+			r.Fail("invalid_tool_name", at, fmt.Sprintf("%q is not the name of a catalog tool.", name), "A body cannot hold a command. Define it with fruxon tools add NAME, and write NAME here.")
+		case seen[name]:
+			r.Fail("duplicate_tool", at, fmt.Sprintf("The tool %s is declared twice.", name), "Remove one.")
+		}
+		seen[name] = true
+	}
+}
+
+func (r *Report) checkSlots(body api.Body) {
+	seen := map[string]bool{}
+	for i, slot := range body.IntegrationSlots {
+		at := document.Pointer("/integrationSlots", i)
+		switch {
+		case len(slot.ID) != len(uuid.Nil.String()) || uuid.Validate(slot.ID) != nil:
+			r.Fail("slot_id_not_guid", at+"/id", fmt.Sprintf("The slot id %q is not a GUID.", slot.ID), "Use any GUID, such as 11111111-1111-1111-1111-111111111111, here and wherever the slot is named.")
+		case seen[slot.ID]:
+			r.Fail("duplicate_slot", at+"/id", "Two slots have this id.", "Give each its own GUID.")
+		}
+		seen[slot.ID] = true
+	}
+	for _, integration := range slices.Sorted(maps.Keys(body.IntegrationBindings)) {
+		at := document.Pointer("/integrationBindings", integration)
+		switch slot, found := findSlot(body, body.IntegrationBindings[integration]); {
+		case !found:
+			r.Fail("binding_not_a_slot", at, "This binding names no slot.", "Set it to the id of an integrationSlots entry.")
+		case slot.IntegrationID != integration:
+			r.Fail("binding_key_mismatch", at, fmt.Sprintf("This slot belongs to %s, not to %s.", slot.IntegrationID, integration), "Make the key the slot's integrationId.")
+		}
+	}
+}
+
+func findSlot(body api.Body, id string) (api.IntegrationSlot, bool) {
+	at := slices.IndexFunc(body.IntegrationSlots, func(slot api.IntegrationSlot) bool { return slot.ID == id })
+	if at < 0 {
+		return api.IntegrationSlot{}, false
+	}
+	return body.IntegrationSlots[at], true
+}
+
+func (r *Report) checkTools(body api.Body) {
+	seen := map[api.ToolKey]bool{}
+	for i, tool := range body.Definition.Tools {
+		at, key := document.Pointer("/definition/tools", i), tool.ToolKey
+		switch {
+		case key.ID == "":
+			r.Fail("missing_tool_key", at+"/toolKey", "This entry names no function.", `Add toolKey: {"integrationId": "TOOL", "id": "FUNCTION"}.`)
+		case key.IntegrationID == "":
+			r.Fail("builtin_in_tools", at, fmt.Sprintf("%s has no integrationId.", key.ID), "Name its tool in integrationId. A provider's own tool goes in provider.builtInTools.")
+		case seen[key]:
+			r.Fail("duplicate_tool", at, fmt.Sprintf("%s.%s is listed twice, so its policy is ambiguous.", key.IntegrationID, key.ID), "Merge the two entries.")
+		default:
+			r.checkToolSlot(body, tool, at+"/integrationConfigId")
+		}
+		seen[key] = true
+		r.checkToolPolicy(body, tool, at)
+	}
+}
+
+func (r *Report) checkToolSlot(body api.Body, tool api.ToolBinding, at string) {
+	integration := tool.ToolKey.IntegrationID
+	if tool.IntegrationConfigID != "" {
+		if slot, found := findSlot(body, tool.IntegrationConfigID); !found {
+			r.Fail("tool_config_not_a_slot", at, "integrationConfigId names no slot.", "Set it to the id of an integrationSlots entry, not to a config's id.")
+		} else if slot.IntegrationID != integration {
+			r.Fail("tool_config_unresolvable", at, fmt.Sprintf("This slot belongs to %s, not to %s.", slot.IntegrationID, integration), "Name a slot of the tool's own integration.")
+		}
+		return
+	}
+	slots := 0
+	for _, slot := range body.IntegrationSlots {
+		if slot.IntegrationID == integration {
+			slots++
+		}
+	}
+	if _, bound := body.IntegrationBindings[integration]; slots > 1 && !bound {
+		r.Fail("tool_config_unresolvable", at, fmt.Sprintf("%s has %d slots, and this tool does not say which it uses.", integration, slots),
+			"Set integrationConfigId, or add the integration to integrationBindings.")
+	}
+}
+
+func (r *Report) checkToolPolicy(body api.Body, tool api.ToolBinding, at string) {
+	if approval := tool.HumanApproval; approval != nil {
+		r.refuseIfOn(true, at+"/humanApproval")
+		if approval.SlotName != "" && !slices.ContainsFunc(body.Slots, func(slot api.Slot) bool { return slot.Name == approval.SlotName }) {
+			r.Warn("approver_slot_undeclared", at+"/humanApproval/slotName", fmt.Sprintf("No slot is named %s.", approval.SlotName),
+				fmt.Sprintf(`Add {"name": %q} to the top-level slots.`, approval.SlotName))
+		}
+	}
+	r.refuseIfOn(len(tool.PinnedParameters) > 0, at+"/pinnedParameters")
+	for i, pinned := range tool.PinnedParameters {
+		r.checkTemplate(body, pinned.Value, document.Pointer(at+"/pinnedParameters", i)+"/value")
+	}
+	guard, _ := jsontext.Decode(tool.RepeatGuard)
+	r.refuseIfOn(guard, at+"/repeatGuard")
+	effect, _ := jsontext.Decode(tool.DurableEffect)
+	r.refuseIfOn(effect, at+"/durableEffect")
+}

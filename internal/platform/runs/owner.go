@@ -1,0 +1,57 @@
+package runs
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"github.com/google/uuid"
+)
+
+// Owner is this process as a holder of leases. It keeps a file locked for as
+// long as it lives, so others on the machine know at once when it has died; a
+// process id could be reused, or belong to another container.
+type Owner struct {
+	id, folder string
+	lock       *flock.Flock
+	register   func() error
+	machine    func() string
+}
+
+// NewOwner touches folder only when the first run starts.
+func NewOwner(folder string) *Owner {
+	o := &Owner{id: uuid.NewString(), folder: folder}
+	o.lock = flock.New(filepath.Join(folder, o.id))
+	o.register = sync.OnceValue(func() error {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return err
+		}
+		return o.lock.Lock()
+	})
+	o.machine = sync.OnceValue(func() string {
+		host, _ := os.Hostname() // Without one, the folder alone tells machines apart.
+		return host + ":" + folder
+	})
+	return o
+}
+
+// Close gives up every lease that is still held.
+func (o *Owner) Close() {
+	if o.lock.Locked() {
+		o.lock.Close()
+		os.Remove(o.lock.Path())
+	}
+}
+
+func (o *Owner) lives(id string) bool {
+	probe := flock.New(filepath.Join(o.folder, id), flock.SetFlag(os.O_RDONLY))
+	free, err := probe.TryRLock()
+	if free {
+		probe.Close()
+		os.Remove(probe.Path())
+	}
+	return !free && !errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,169 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"fruxon/internal/api"
+	"fruxon/internal/db"
+	"fruxon/internal/engine"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/platform/runs"
+)
+
+const (
+	// flushEvery is how far the stored text may lag behind the live stream.
+	flushEvery = 100 * time.Millisecond
+	// renewEvery is also how soon a run hears that it should stop.
+	renewEvery = 500 * time.Millisecond
+)
+
+// recorder is a run's journal and sink. Each entry is committed together with
+// its frames and the new tally, and only then shown to the live reader.
+type recorder struct {
+	lease   *runs.Lease
+	live    *feed
+	stop    context.CancelCauseFunc
+	secrets *masker
+	ended   chan struct{}
+
+	writing sync.Mutex // Held through a commit, so that frames are stored in order.
+	frames  *framer
+	tally   api.Tally
+
+	pending  sync.Mutex // Never held through a commit, so that text flows meanwhile.
+	unstored eventBuffer
+}
+
+func newRecorder(r *run, live *feed, stop context.CancelCauseFunc) *recorder {
+	record := &recorder{
+		lease: r.lease, live: live, stop: stop, ended: make(chan struct{}), tally: r.lease.Record.Tally,
+		secrets: newMasker(r.body, r.input.Parameters), frames: newFramer(r.body, r.journal),
+	}
+	go record.keepAlive()
+	return record
+}
+
+// keepAlive stores waiting text and renews the lease until the run ends.
+func (r *recorder) keepAlive() {
+	ticker := time.NewTicker(flushEvery)
+	defer ticker.Stop()
+	for renewed := time.Now(); ; {
+		select {
+		case <-r.ended:
+			return
+		case <-ticker.C:
+		}
+		err := r.flush()
+		if err == nil && time.Since(renewed) >= renewEvery {
+			var asked bool
+			if asked, err = r.lease.Renew(context.Background()); asked {
+				err = exitcode.Cancelled()
+			}
+			renewed = time.Now()
+		}
+		if err != nil {
+			r.stop(err)
+		}
+	}
+}
+
+func (r *recorder) flush() error {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	waiting := r.takeUnstored()
+	if len(waiting) == 0 {
+		return nil
+	}
+	return r.lease.Append(context.Background(), runs.Step{Frames: waiting, Tally: r.tally})
+}
+
+func (r *recorder) takeUnstored() []api.Event {
+	r.pending.Lock()
+	defer r.pending.Unlock()
+	return r.unstored.take()
+}
+
+// Text implements engine.Sink.
+func (r *recorder) Text(delta string) { r.say(r.secrets.stream(delta)) }
+
+func (r *recorder) say(text string) {
+	r.pending.Lock()
+	defer r.pending.Unlock()
+	r.unstored.addText(text)
+	r.live.text(text)
+}
+
+// Retrying implements engine.Sink.
+func (r *recorder) Retrying(cause *exitcode.Error, wait time.Duration) {
+	r.status(api.StatusEvent{Status: "retrying", Reason: cause.Reason, Message: fmt.Sprintf("%s Trying again in %s.", cause.Message, wait.Round(time.Millisecond))})
+}
+
+func (r *recorder) status(status api.StatusEvent) {
+	event := r.secrets.event(status)
+	r.pending.Lock()
+	defer r.pending.Unlock()
+	r.unstored.add(event)
+	r.live.add(event)
+}
+
+// missing reports a declared tool that the run goes without.
+func (r *recorder) missing(tool string, cause *exitcode.Error) {
+	r.writing.Lock()
+	r.tally.MissingTools = appendNew(r.tally.MissingTools, tool)
+	r.writing.Unlock()
+	r.status(api.StatusEvent{Status: "tool_missing", Tool: tool, Reason: cause.Reason, Message: cause.Message, Hint: cause.Hint})
+}
+
+// Append implements engine.Journal.
+func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	r.tally = count(r.tally, entry)
+	step := runs.Step{Entry: entry, Durable: entry.Intent != nil && entry.Intent.MayWrite}
+	return r.commit(ctx, step, r.frames.of(entry))
+}
+
+func (r *recorder) commit(ctx context.Context, step runs.Step, frames []api.EventData) error {
+	r.say(r.secrets.held())
+	events := make([]api.Event, len(frames))
+	for i, frame := range frames {
+		events[i] = r.secrets.event(frame)
+	}
+	step.Frames, step.Tally = append(r.takeUnstored(), events...), r.tally
+	if err := r.lease.Append(ctx, step); err != nil {
+		return err
+	}
+	r.live.add(events...)
+	return nil
+}
+
+// finish ends the run. An outcome that cannot be stored is reported as that failure.
+func (r *recorder) finish(reply engine.Reply, err error) {
+	close(r.ended)
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	record := r.lease.Record
+	end := &runs.End{Status: api.Completed, Time: db.Now()}
+	r.tally.Truncated = reply.Truncated
+	var closing api.EventData = api.RunResult{
+		Response: reply.Text, SessionID: record.SessionID, ExecutionRecordID: record.ID, Status: "Completed",
+		Trace: api.RunTotal{AgentID: record.AgentID, AgentRevision: record.AgentRevision, Duration: end.Time - record.StartTime, Tally: r.tally},
+	}
+	if err != nil {
+		end.Status, end.Error = api.Failed, r.secrets.failure(exitcode.From(err))
+		if end.Error.Reason == exitcode.Cancelled().Reason {
+			end.Status = api.Cancelled
+		}
+		closing = api.NewErrorEvent(end.Error)
+	}
+	frames := []api.EventData{closing}
+	if err == nil || r.frames.turns > 0 {
+		frames = []api.EventData{api.UsageEvent(r.tally.Usage), closing}
+	}
+	if unstored := r.commit(context.Background(), runs.Step{End: end}, frames); unstored != nil {
+		r.live.add(api.NewEvent(api.NewErrorEvent(exitcode.From(unstored))))
+	}
+}
