@@ -149,6 +149,7 @@ func (c *Call) execute(d *declaration, in any) error {
 	}
 	if d.stream != nil {
 		c.stream = ndjson.NewStream(c.out.frames(c.Ctx, d.stream))
+		defer c.stopWithReader()()
 	}
 	result, err := d.run(c, in)
 	if err != nil && !errors.As(err, new(verdict)) {
@@ -158,4 +159,16 @@ func (c *Call) execute(d *declaration, in any) error {
 		return unwritten
 	}
 	return err
+}
+
+// stopWithReader cancels the call once nobody reads its stream.
+func (c *Call) stopWithReader() (release func()) {
+	ctx, cancel := context.WithCancelCause(c.Ctx)
+	c.Ctx = ctx
+	go func() {
+		if readerLeft(ctx, c.out.stdout.file) {
+			cancel(outputClosed(errors.New("its reader has gone")))
+		}
+	}()
+	return func() { cancel(nil) }
 }

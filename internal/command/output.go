@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,19 +21,23 @@ import (
 
 // stdout remembers a failed write, so that lost output is never exit 0.
 type stdout struct {
-	io.Writer
-	err error
+	file *os.File
+	err  error
 }
 
 func (s *stdout) Write(data []byte) (int, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
-	n, err := s.Writer.Write(data)
+	n, err := s.file.Write(data)
 	if err != nil {
-		s.err = exitcode.New(exitcode.Generic, "output_closed", "Cannot write the output: %w.", err)
+		s.err = outputClosed(err)
 	}
 	return n, s.err
+}
+
+func outputClosed(cause error) error {
+	return exitcode.New(exitcode.Generic, "output_closed", "Cannot write the output: %w.", cause)
 }
 
 // output is where and how one call's results and diagnostics are written.
@@ -47,7 +52,7 @@ type output struct {
 
 // newOutput reads the line leniently, as it also serves to report a bad one.
 func newOutput(process Process, agent bool, l line) *output {
-	o := &output{format: "text", stdout: &stdout{Writer: process.Stdout}}
+	o := &output{format: "text", stdout: &stdout{file: process.Stdout}}
 	if agent || l.has("jq") || l.has("fields") {
 		o.format = "json"
 	}

@@ -26,9 +26,11 @@ type run struct {
 
 // stream runs to the end and emits each event. A slow reader does not hold the
 // run up, and one that has gone cancels it.
-func (r *run) stream(ctx context.Context, emit Emit) error {
-	ctx, cancel := context.WithCancel(ctx)
+func (r *run) stream(caller context.Context, emit Emit) error {
+	// Whatever the caller's reason to leave, for the run it is a cancellation.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
 	defer cancel()
+	defer context.AfterFunc(caller, cancel)()
 	live := newFeed()
 	go func() {
 		defer live.close()

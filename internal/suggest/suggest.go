@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -24,11 +25,18 @@ func Closest(typed string, candidates []string) string {
 		if len(typed) >= 3 && strings.HasPrefix(lower, typed) {
 			distance = min(distance, limit)
 		}
+		if distance == 2 && sameLetters(typed, lower) {
+			distance = 1 // Two letters swapped are one slip.
+		}
 		if distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}
 	return best
+}
+
+func sameLetters(a, b string) bool {
+	return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
 }
 
 // Sentence returns `Did you mean X? `, ready to open a hint, or "".
