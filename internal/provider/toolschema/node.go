@@ -8,6 +8,9 @@ import (
 	"fruxon/internal/jsontext"
 )
 
+// node is one schema. It keeps its order, in which models tend to write arguments.
+type node = jsontext.Object
+
 // object reads a schema. Anything but an object reads as the schema that allows everything.
 func object(data json.RawMessage) node {
 	var parsed node

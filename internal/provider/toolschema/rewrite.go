@@ -21,7 +21,8 @@ const (
 type adapter struct {
 	dialect   Dialect
 	root      node
-	expanding []string // The references being written out.
+	targets   map[string]node // The references followed so far.
+	expanding []string        // The references being written out.
 	depth     int
 	nodes     int
 	fault     error
@@ -123,14 +124,23 @@ func survivesFlattening(ref string) bool {
 	return ref == "#" || strings.HasPrefix(ref, "#/$defs/") || strings.HasPrefix(ref, "#/definitions/")
 }
 
-// resolve follows a pointer within the schema. Nothing is ever fetched.
+// resolve finds the target of a reference within the schema. Nothing is ever fetched.
 func (a *adapter) resolve(ref string) (node, bool) {
+	target, known := a.targets[ref]
+	if !known {
+		target = a.follow(ref)
+		a.targets[ref] = target
+	}
+	return target, target != nil
+}
+
+func (a *adapter) follow(ref string) node {
 	if ref == "#" {
-		return a.root, true
+		return a.root
 	}
 	pointer, local := strings.CutPrefix(ref, "#/")
 	if !local {
-		return nil, false
+		return nil
 	}
 	if decoded, err := url.PathUnescape(pointer); err == nil {
 		pointer = decoded
@@ -140,12 +150,15 @@ func (a *adapter) resolve(ref string) (node, bool) {
 		if items := list(at); items != nil {
 			index, err := strconv.Atoi(step)
 			if err != nil || index < 0 || index >= len(items) {
-				return nil, false
+				return nil
 			}
 			at = items[index]
 			continue
 		}
 		at = object(at).Get(strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
 	}
-	return object(at), at != nil
+	if at == nil {
+		return nil
+	}
+	return object(at)
 }

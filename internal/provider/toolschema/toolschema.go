@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
 )
 
@@ -37,7 +36,7 @@ func (d Dialect) Adapt(schema json.RawMessage) (json.RawMessage, error) {
 			return nil, errors.New("its input schema is not a JSON object")
 		}
 	}
-	a := &adapter{dialect: d, root: root}
+	a := &adapter{dialect: d, root: root, targets: map[string]node{}}
 	flat, isObject := a.flatten(root)
 	if a.fault == nil && !isObject {
 		return nil, errors.New("its input schema does not describe an object")
@@ -97,6 +96,3 @@ func (c *Catalog) adapt(schema json.RawMessage) outcome {
 	c.adapted.Store(string(schema), result)
 	return result
 }
-
-// node is one schema. It keeps its order, in which models tend to write arguments.
-type node = jsontext.Object
