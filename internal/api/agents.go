@@ -2,6 +2,8 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"fruxon/internal/jsontext"
 )
@@ -112,7 +114,11 @@ type RevisionHead struct {
 
 // StripRevisionHead leaves only the body of a revision's JSON.
 func StripRevisionHead(object jsontext.Object) jsontext.Object {
-	return object.Without("agentId", "agentRevision", "createdBy", "createdAt", "isCurrent", "actor", "tenantId")
+	head := []string{"agentId", "agentRevision", "createdBy", "createdAt", "isCurrent", "actor", "tenantId"}
+	// Decoders ignore case, so a body's CreatedBy would pass for the head's.
+	return slices.DeleteFunc(slices.Clone(object), func(member jsontext.Member) bool {
+		return slices.ContainsFunc(head, func(key string) bool { return strings.EqualFold(key, member.Key) })
+	})
 }
 
 func (r Revision) MarshalJSON() ([]byte, error) {

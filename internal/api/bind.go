@@ -95,7 +95,8 @@ func setWord(field reflect.Value, word string) error {
 		field.SetBool(on)
 		return err
 	}
-	field.SetString(word)
+	// PostgreSQL fails a query that holds NUL or invalid UTF-8, where such a word should only match nothing.
+	field.SetString(strings.ToValidUTF8(strings.ReplaceAll(word, "\x00", "\uFFFD"), "\uFFFD"))
 	return nil
 }
 

@@ -63,7 +63,7 @@ const revisionsOfAgent = " FROM revisions r JOIN agents a ON a.workspace = r.wor
 func (s Store) Revision(ctx context.Context, who api.Principal, ref api.RevisionRef) (api.Revision, error) {
 	revision := api.Revision{RevisionHead: api.RevisionHead{AgentID: ref.Agent, AgentRevision: ref.Revision}}
 	err := s.DB.QueryRowContext(ctx, "SELECT r.created_by, r.created_at, r.number = a.current_revision, r.body"+revisionsOfAgent+"AND r.number = $3",
-		who.Workspace, ref.Agent, min(ref.Revision, math.MaxInt32)).Scan(&revision.CreatedBy, &revision.CreatedAt, &revision.IsCurrent, db.JSON(&revision.Body))
+		who.Workspace, ref.Agent, min(max(ref.Revision, 0), math.MaxInt32)).Scan(&revision.CreatedBy, &revision.CreatedAt, &revision.IsCurrent, db.JSON(&revision.Body))
 	if !db.Missing(err) {
 		return revision, err
 	}
