@@ -67,6 +67,9 @@ type Function struct {
 	Type        string `json:"type,omitempty"`
 }
 
+// identity leaves out what an upgrade of the tool may change.
+func (f Function) identity() Function { return Function{Tool: f.Tool, Name: f.Name} }
+
 // Result is the answer to the Intent with the same call id.
 type Result struct {
 	CallID    string `json:"callId"`

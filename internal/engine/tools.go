@@ -31,14 +31,22 @@ type Tool struct {
 	Call func(ctx context.Context, arguments json.RawMessage) Output
 }
 
-// offer names each tool for the model.
+// offer names each tool for the model, whatever their order: a resumed run may list them in another.
 func offer(tools []Tool) ([]model.Tool, map[string]Tool) {
 	var offered []model.Tool
-	byName := map[string]Tool{}
+	claimant, contested := map[string]Function{}, map[string]bool{}
 	for _, tool := range tools {
 		name := tool.legalName(false)
-		if _, taken := byName[name]; taken {
-			name = tool.legalName(true)
+		if other, taken := claimant[name]; taken && other != tool.identity() {
+			contested[name] = true
+		}
+		claimant[name] = tool.identity()
+	}
+	byName := map[string]Tool{}
+	for _, tool := range tools {
+		name := tool.legalName(contested[tool.legalName(false)])
+		if _, repeated := byName[name]; repeated {
+			continue
 		}
 		byName[name] = tool
 		offered = append(offered, model.Tool{Name: name, Description: tool.Description, InputSchema: tool.InputSchema})
@@ -142,7 +150,7 @@ func (l *Loop) resolve(call model.ToolCall) Tool {
 		refusal = strings.TrimSpace(fmt.Sprintf("There is no tool %s. %s", call.Name, suggest.Sentence(call.Name, slices.Sorted(maps.Keys(l.byName)))))
 	case call.Malformed != "":
 		refusal = fmt.Sprintf("The call was not made, as its arguments are not a JSON object: %.500s", call.Malformed)
-	case l.state.unsure[tool.Function]:
+	case l.state.unsure[tool.identity()]:
 		refusal = "The call was not made. An earlier call of this function may have taken effect, and a person must check that before it runs again."
 	default:
 		return tool

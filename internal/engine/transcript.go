@@ -87,7 +87,7 @@ func (t *transcript) separator() string {
 
 func (t *transcript) applyResult(result Result) {
 	if intent := t.intents[result.CallID]; result.Unknown && intent.MayWrite {
-		t.unsure[intent.Function] = true
+		t.unsure[intent.Function.identity()] = true
 		result.Text += "\n" + outcomeUnknown
 	}
 	t.results[result.CallID] = result
