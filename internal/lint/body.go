@@ -37,11 +37,17 @@ func Body(raw json.RawMessage) Report {
 		}
 	}
 	report.checkShape(object, reflect.TypeFor[api.Body](), "")
-	misshapen := slices.Clone(report.Errors)
+	misshapen := map[string]bool{}
+	for _, finding := range report.Errors {
+		misshapen[finding.Pointer] = finding.Code == wrongType
+	}
 
 	var body api.Body
 	if err := json.Unmarshal(raw, &body); err != nil && report.Valid {
 		report.Fail(wrongType, "", "A value does not fit its key: "+err.Error()+".", "fruxon agents draft schema shows the keys and their types.")
+	} else if err != nil {
+		body = api.Body{}
+		_ = json.Unmarshal(jsontext.Of(object), &body) // What does not fit is reported already.
 	}
 	report.checkParameters(body.ParametersMetadata)
 	report.checkSlots(body)
@@ -53,9 +59,11 @@ func Body(raw json.RawMessage) Report {
 
 	// A value of the wrong type also looks missing, which would be the same fault twice.
 	report.Errors = slices.DeleteFunc(report.Errors, func(finding Finding) bool {
-		return finding.Code != wrongType && slices.ContainsFunc(misshapen, func(cause Finding) bool {
-			return cause.Code == wrongType && strings.HasPrefix(finding.Pointer+"/", cause.Pointer+"/")
-		})
+		at := finding.Pointer
+		for at != "" && !misshapen[at] {
+			at = at[:strings.LastIndexByte(at, '/')]
+		}
+		return at != "" && finding.Code != wrongType
 	})
 	return report
 }

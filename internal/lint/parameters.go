@@ -128,10 +128,16 @@ func hasType(kind api.ParameterType, value any) bool {
 
 // exceeds reports a > b, and false if either is absent.
 func exceeds(a, b json.Number) bool {
+	return a != "" && b != "" && magnitude(a).Cmp(magnitude(b)) > 0
+}
+
+func magnitude(number json.Number) *big.Float {
 	const bits = 256
-	first, okA := new(big.Float).SetPrec(bits).SetString(string(a))
-	second, okB := new(big.Float).SetPrec(bits).SetString(string(b))
-	return okA && okB && first.Cmp(second) > 0
+	if precise, ok := new(big.Float).SetPrec(bits).SetString(string(number)); ok {
+		return precise
+	}
+	rounded, _ := number.Float64() // The exponent overflows, so this is infinite or zero.
+	return big.NewFloat(rounded)
 }
 
 // Convert reads text as a value of the given type. What does not fit stays a

@@ -56,12 +56,20 @@ func (r *Report) checkKeys(object map[string]any, shape reflect.Type, pointer st
 			r.checkShape(object[key], shape.Elem(), child)
 		case known:
 			r.checkShape(object[key], field, child)
+			// Text in place of a number is the one fault at which the decoder gives up.
+			if _, isText := object[key].(string); isText && field == reflect.TypeFor[json.Number]() {
+				delete(object, key)
+			}
 		case child == "/definition/parametersMetadata":
 			r.Fail("parameters_in_definition", child, "parametersMetadata is inside definition, where nothing reads it.", "Move it to the top level, beside definition.")
 		case child == "/parameters" && object["parametersMetadata"] == nil:
 			r.Fail("wrong_parameters_key", child, "Nothing reads the key parameters.", "Rename it to parametersMetadata.")
 		default:
 			names := slices.Sorted(maps.Keys(fields))
+			if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) }); at >= 0 {
+				r.Warn("unknown_key", child, fmt.Sprintf("The key %q is read as %s.", key, names[at]), "Did you mean "+names[at]+"?")
+				continue
+			}
 			fix := "Remove it, unless the hosted service reads it. The keys here: " + strings.Join(names, ", ") + "."
 			if closest := suggest.Closest(key, names); closest != "" {
 				fix = "Did you mean " + closest + "?"

@@ -91,8 +91,14 @@ func (j JSON) line(document json.RawMessage) error {
 	} else {
 		document = append(document, '\n')
 	}
-	_, err := j.Out.Write(escapeC1(document))
+	_, err := j.Out.Write(escapeOverrides(escapeC1(document)))
 	return err
+}
+
+// escapeOverrides covers the two characters that make a terminal reorder what follows.
+func escapeOverrides(document []byte) []byte {
+	document = bytes.ReplaceAll(document, []byte("\u202d"), []byte(`\u202d`))
+	return bytes.ReplaceAll(document, []byte("\u202e"), []byte(`\u202e`))
 }
 
 // escapeC1 covers the control characters that JSON allows bare and terminals obey.

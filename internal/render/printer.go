@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
 	"charm.land/lipgloss/v2/table"
@@ -29,7 +30,7 @@ type Styled string
 
 // Safe spells out the characters that a terminal would obey.
 func Safe(text string) string {
-	if !strings.ContainsFunc(text, drivesTerminal) {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, drivesTerminal) {
 		return text
 	}
 	var safe strings.Builder
@@ -53,7 +54,8 @@ func (p *Printer) Print(format string, args ...any) {
 	safe := make([]any, len(args))
 	for i, arg := range args {
 		safe[i] = arg
-		if kind := reflect.ValueOf(arg).Kind(); kind == reflect.String || kind == reflect.Slice || kind == reflect.Pointer {
+		switch reflect.ValueOf(arg).Kind() {
+		case reflect.String, reflect.Slice, reflect.Array, reflect.Map, reflect.Struct, reflect.Pointer:
 			safe[i] = cell(arg)
 		}
 	}

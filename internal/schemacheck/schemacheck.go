@@ -20,7 +20,8 @@ import (
 type Schema struct{ compiled *jsonschema.Schema }
 
 // Compile follows no reference out of the document: a schema must not read files.
-func Compile(schema json.RawMessage) (*Schema, error) {
+func Compile(schema json.RawMessage) (_ *Schema, err error) {
+	defer survive(&err)
 	const name = "mem:///schema.json"
 	compiler := jsonschema.NewCompiler()
 	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
@@ -37,13 +38,21 @@ func Compile(schema json.RawMessage) (*Schema, error) {
 }
 
 // Check names each place where value breaks the schema.
-func (s *Schema) Check(value json.RawMessage) error {
+func (s *Schema) Check(value json.RawMessage) (err error) {
+	defer survive(&err)
 	decoded, err := jsontext.Decode(value)
 	if err != nil {
 		return fmt.Errorf("it is not JSON: %w", err)
 	}
 	err = s.compiled.Validate(decoded)
 	return explain(err, err)
+}
+
+// survive makes an error of a panic, which the library has on a number such as 1e9999999.
+func survive(err *error) {
+	if recover() != nil {
+		*err = errors.New("it cannot be checked: a number may be too large, or the schema malformed")
+	}
 }
 
 // explain lists the leaves of a validation error, or returns fallback for any other.
