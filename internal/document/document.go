@@ -20,9 +20,23 @@ const MaxDepth = 200
 
 // Document is a file's content as plain JSON, with the line of each value.
 type Document struct {
-	Name  string
-	JSON  json.RawMessage
-	lines map[string]int
+	Name string
+	JSON json.RawMessage
+	root position
+}
+
+// position is the line of a value, and of each value in it by key or index.
+type position struct {
+	line   int
+	inside map[string]*position
+}
+
+func (p *position) add(step string, line int) *position {
+	if p.inside == nil {
+		p.inside = map[string]*position{}
+	}
+	p.inside[step] = &position{line: line}
+	return p.inside[step]
 }
 
 // Load reads and parses a file.
@@ -40,8 +54,8 @@ func Parse(name string, data []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Document{Name: name, lines: map[string]int{}}
-	content := strings.TrimSpace(text)
+	d := &Document{Name: name}
+	content := strings.Trim(text, " \t\r\n")
 	switch {
 	case content == "":
 		return nil, d.empty()
@@ -68,12 +82,15 @@ func IsYAML(name string) bool {
 // Line returns the line of the value at a JSON pointer or, if that value is
 // missing, of its nearest parent.
 func (d *Document) Line(pointer string) int {
-	for {
-		if line, found := d.lines[pointer]; found || pointer == "" {
-			return line
+	at := &d.root
+	for _, step := range strings.Split(pointer, "/")[1:] {
+		next := at.inside[strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]
+		if next == nil {
+			break
 		}
-		pointer = pointer[:max(strings.LastIndexByte(pointer, '/'), 0)]
+		at = next
 	}
+	return at.line
 }
 
 // Pointer extends a JSON pointer by one key or index.

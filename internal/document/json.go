@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -28,8 +29,8 @@ func (d *Document) readJSON(text string) error {
 		}
 	}
 	lineAt := func(offset int) int { return sort.SearchInts(breaks, offset) + 1 }
-	d.lines[""] = lineAt(value.StartOffset)
-	if err := d.indexJSON(value, "", lineAt); err != nil {
+	d.root.line = lineAt(value.StartOffset)
+	if err := d.indexJSON(value, &d.root, lineAt); err != nil {
 		return err
 	}
 	value.Minimize()
@@ -37,24 +38,22 @@ func (d *Document) readJSON(text string) error {
 	return nil
 }
 
-func (d *Document) indexJSON(value hujson.Value, pointer string, lineAt func(int) int) error {
+func (d *Document) indexJSON(value hujson.Value, at *position, lineAt func(int) int) error {
 	switch container := value.Value.(type) {
 	case *hujson.Object:
 		for _, member := range container.Members {
 			key := member.Name.Value.(hujson.Literal).String()
-			child, line := Pointer(pointer, key), lineAt(member.Name.StartOffset)
-			if first, seen := d.lines[child]; seen {
-				return d.duplicate(key, line, first)
+			line := lineAt(member.Name.StartOffset)
+			if first, seen := at.inside[key]; seen {
+				return d.duplicate(key, line, first.line)
 			}
-			d.lines[child] = line
-			if err := d.indexJSON(member.Value, child, lineAt); err != nil {
+			if err := d.indexJSON(member.Value, at.add(key, line), lineAt); err != nil {
 				return err
 			}
 		}
 	case *hujson.Array:
 		for i, element := range container.Elements {
-			child := Pointer(pointer, i)
-			d.lines[child] = lineAt(element.StartOffset)
+			child := at.add(strconv.Itoa(i), lineAt(element.StartOffset))
 			if err := d.indexJSON(element, child, lineAt); err != nil {
 				return err
 			}

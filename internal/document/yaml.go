@@ -1,12 +1,13 @@
 package document
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -25,33 +26,55 @@ type yamlReader struct {
 }
 
 func (d *Document) readYAML(text string) error {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var first, second yaml.Node
-	err := decoder.Decode(&first)
-	if errors.Is(err, io.EOF) {
-		return d.empty()
-	}
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil && second.Content[0].ShortTag() != "!!null" {
-			return d.fault("syntax_error", second.Line, "a second YAML document starts here").WithHint("Keep one document in a file.")
-		}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		line, problem := 1, strings.TrimPrefix(err.Error(), "yaml: ")
-		if _, err := fmt.Sscanf(problem, "line %d:", &line); err == nil {
-			_, problem, _ = strings.Cut(problem, ": ")
-		}
+	first, second, err := decodeYAML(text)
+	switch {
+	case err != nil:
+		line, problem := explainYAML(text, err)
 		return d.fault("syntax_error", line, "invalid YAML: %s", problem).
 			WithHint("Indent with spaces, and quote text that starts with {{ or holds a colon and a space.")
+	case first.IsZero():
+		return d.empty()
+	case !second.IsZero() && second.Content[0].ShortTag() != "!!null":
+		return d.fault("syntax_error", second.Line, "a second YAML document starts here").WithHint("Keep one document in a file.")
 	}
 	reader := &yamlReader{Document: d}
-	d.lines[""] = first.Content[0].Line
-	err = reader.value(first.Content[0], "", 0, false)
+	d.root.line = first.Content[0].Line
+	err = reader.value(first.Content[0], &d.root, 0, false)
 	d.JSON = reader.out
 	return err
 }
 
-func (r *yamlReader) value(node *yaml.Node, pointer string, depth int, viaAlias bool) error {
+// decodeYAML reads up to two documents. One that is absent is zero.
+func decodeYAML(text string) (first, second yaml.Node, err error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if err = decoder.Decode(&first); err == nil {
+		err = decoder.Decode(&second)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return first, second, err
+}
+
+// explainYAML finds the line at fault as the first with which the same error
+// appears. The library often names the line before the enclosing block, or none.
+func explainYAML(text string, fault error) (line int, problem string) {
+	const longestSearched = 256 << 10
+	line, problem = 1, strings.TrimPrefix(fault.Error(), "yaml: ")
+	if _, err := fmt.Sscanf(problem, "line %d:", &line); err == nil {
+		_, problem, _ = strings.Cut(problem, ": ")
+	}
+	if len(text) > longestSearched {
+		return line, problem
+	}
+	lines := slices.Collect(strings.Lines(text))
+	return 1 + sort.Search(len(lines)-1, func(last int) bool {
+		_, _, err := decodeYAML(strings.Join(lines[:last+1], ""))
+		return err != nil && err.Error() == fault.Error()
+	}), problem
+}
+
+func (r *yamlReader) value(node *yaml.Node, at *position, depth int, viaAlias bool) error {
 	if depth > MaxDepth {
 		return r.tooDeep(node.Line)
 	}
@@ -62,17 +85,16 @@ func (r *yamlReader) value(node *yaml.Node, pointer string, depth int, viaAlias 
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
-		return r.value(node.Alias, pointer, depth+1, true)
+		return r.value(node.Alias, at, depth+1, true)
 	case yaml.MappingNode:
-		return r.mapping(node, pointer, depth, viaAlias)
+		return r.mapping(node, at, depth, viaAlias)
 	case yaml.SequenceNode:
 		r.out = append(r.out, '[')
 		for i, item := range node.Content {
 			if i > 0 {
 				r.out = append(r.out, ',')
 			}
-			child := Pointer(pointer, i)
-			r.lines[child] = item.Line
+			child := at.add(strconv.Itoa(i), item.Line)
 			if err := r.value(item, child, depth+1, viaAlias); err != nil {
 				return err
 			}
@@ -93,7 +115,7 @@ type yamlPair struct {
 	merged     bool
 }
 
-func (r *yamlReader) mapping(node *yaml.Node, pointer string, depth int, viaAlias bool) error {
+func (r *yamlReader) mapping(node *yaml.Node, at *position, depth int, viaAlias bool) error {
 	pairs, err := r.pairs(node, depth)
 	if err != nil {
 		return err
@@ -103,8 +125,7 @@ func (r *yamlReader) mapping(node *yaml.Node, pointer string, depth int, viaAlia
 		if i > 0 {
 			r.out = append(r.out, ',')
 		}
-		child := Pointer(pointer, pair.key.Value)
-		r.lines[child] = pair.key.Line
+		child := at.add(pair.key.Value, pair.key.Line)
 		r.out = append(append(r.out, jsontext.Of(pair.key.Value)...), ':')
 		if err := r.value(pair.value, child, depth+1, viaAlias || pair.merged); err != nil {
 			return err
@@ -165,64 +186,18 @@ func (r *yamlReader) pairs(node *yaml.Node, depth int) ([]yamlPair, error) {
 // scalar keeps as text whatever JSON would not read as a number, so that 007,
 // 1_000 and dates arrive as they were typed.
 func scalar(node *yaml.Node) json.RawMessage {
-	switch node.ShortTag() {
-	case "!!null":
+	switch tag := node.ShortTag(); {
+	case tag == "!!null":
 		return json.RawMessage("null")
-	case "!!bool":
+	case tag == "!!bool":
 		return jsontext.Of(strings.EqualFold(node.Value, "true"))
-	case "!!int", "!!float":
-		if json.Valid([]byte(node.Value)) {
-			return json.RawMessage(node.Value)
-		}
+	// The library tags a bare number as text when it is too large for a float64.
+	case (tag == "!!int" || tag == "!!float" || node.Style == 0) && isNumber(node.Value):
+		return json.RawMessage(node.Value)
 	}
 	return jsontext.Of(node.Value)
 }
 
-// Encode lays JSON out as a file of that name would hold it: YAML or indented JSON.
-func Encode(name string, content json.RawMessage) ([]byte, error) {
-	if !IsYAML(name) {
-		return jsontext.Indent(content), nil
-	}
-	node, err := yamlNode(content)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err = errors.Join(encoder.Encode(node), encoder.Close())
-	return out.Bytes(), err
-}
-
-func yamlNode(content json.RawMessage) (*yaml.Node, error) {
-	node := &yaml.Node{Kind: yaml.SequenceNode}
-	var children []json.RawMessage
-	var err error
-	switch content = bytes.TrimSpace(content); content[0] {
-	case '{':
-		var object jsontext.Object
-		node.Kind, err = yaml.MappingNode, json.Unmarshal(content, &object)
-		for _, member := range object {
-			children = append(children, jsontext.Of(member.Key), member.Value)
-		}
-	case '[':
-		err = json.Unmarshal(content, &children)
-	case '"':
-		text := jsontext.Text(content)
-		node = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-		// The library's block style does not bring leading white space back whole.
-		if text == "<<" || text != strings.TrimLeft(text, " \t\r\n\u0085\u2028\u2029") {
-			node.Style = yaml.DoubleQuotedStyle
-		}
-	default:
-		node = &yaml.Node{Kind: yaml.ScalarNode, Value: string(content)}
-	}
-	for _, child := range children {
-		childNode, err := yamlNode(child)
-		if err != nil {
-			return nil, err
-		}
-		node.Content = append(node.Content, childNode)
-	}
-	return node, err
+func isNumber(text string) bool {
+	return strings.Trim(text, "+-.0123456789eE") == "" && json.Valid([]byte(text))
 }
