@@ -1,0 +1,61 @@
+//go:build interop
+
+package interop
+
+import (
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// nobody runs the server when the tests run as root, which PostgreSQL refuses.
+const nobody = 65534
+
+func TestStoreOnPostgres(t *testing.T) {
+	address, log := startPostgres(t)
+	cmd := exec.Command("go", "test", "-C", repository, "-count=1", "-v", "./internal/db/...", "./internal/platform/...")
+	cmd.Env = append(os.Environ(), "FRUXON_TEST_POSTGRES="+address)
+	report := mustRun(t, cmd)
+	if strings.Contains(report, "--- SKIP") {
+		t.Errorf("a test was skipped:\n%s", report)
+	}
+	// Passing proves nothing if the tests fell back to SQLite, or there are none.
+	databases := strings.Count(log(), "CREATE SCHEMA test_")
+	if databases == 0 {
+		t.Fatalf("no test used the server:\n%s", report)
+	}
+	t.Logf("%d tests passed, using %d schemas on the server", strings.Count(report, "--- PASS"), databases)
+}
+
+// startPostgres returns the URL of a server that listens only on a private unix socket.
+func startPostgres(t *testing.T) (address string, log func() string) {
+	t.Helper()
+	// The programs go here too, since another user may not be able to enter the
+	// repository. t.TempDir is closed to that user, and too long for a socket.
+	dir, err := os.MkdirTemp("", "fruxon-pg-")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	condaInstallAt(t, filepath.Join(dir, "env"), "postgresql=18.6")
+
+	var user *syscall.Credential
+	if os.Geteuid() == 0 {
+		user = &syscall.Credential{Uid: nobody, Gid: nobody}
+		must(t, os.Chown(dir, nobody, nobody))
+	}
+	command := func(program string, args ...string) *exec.Cmd {
+		cmd := exec.Command(filepath.Join(dir, "env", "bin", program), args...)
+		cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: user}
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "PGDATA=" + filepath.Join(dir, "data")}
+		return cmd
+	}
+	mustRun(t, command("initdb", "--username=fruxon", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"))
+	server := command("postgres", "-k", dir, "-c", "listen_addresses=", "-c", "fsync=off", "-c", "max_connections=300", "-c", "log_statement=ddl")
+	log = serve(t, server, func() bool {
+		return command("pg_isready", "--host", dir, "--username=fruxon", "--dbname=postgres").Run() == nil
+	})
+	return "postgres://fruxon@/postgres?" + url.Values{"host": {dir}}.Encode(), log
+}
