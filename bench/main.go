@@ -1,0 +1,104 @@
+// Bench times whole fruxon commands against a baseline in the same run, and
+// fails if a ratio misses its target. Run it with make bench [CASES="name ..."].
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+func main() {
+	binary := flag.String("binary", "bin/fruxon", "the fruxon `program` to time")
+	rounds := flag.Int("rounds", 200, "how often to time each side of a case")
+	flag.Parse()
+	if err := run(*binary, *rounds, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(binary string, rounds int, names []string) error {
+	if rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "fruxon-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	built := programs{empty: filepath.Join(scratch, "empty")}
+	if built.fruxon, err = filepath.Abs(binary); err != nil {
+		return err
+	}
+	// These are the flags of make build.
+	if output, err := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", built.empty, "fruxon/bench/empty").CombinedOutput(); err != nil {
+		return fmt.Errorf("building the empty program: %w\n%s", err, output)
+	}
+
+	fmt.Printf("%s %s/%s, %d cores, medians of %d rounds\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
+	fmt.Printf("%-20s %10s %12s %8s %8s\n", "case", "ms", "baseline ms", "ratio", "target")
+	var failures error
+	for _, c := range chosen {
+		if err := c.report(built, rounds); err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.name, err))
+		}
+	}
+	return failures
+}
+
+// choose returns the named cases, or all if none is named.
+func choose(names []string) ([]benchCase, error) {
+	var known []string
+	for _, c := range cases {
+		known = append(known, c.name)
+	}
+	if len(names) == 0 {
+		return cases, nil
+	}
+	var chosen []benchCase
+	for _, name := range names {
+		index := slices.Index(known, name)
+		if index < 0 {
+			return nil, fmt.Errorf("there is no case %q; choose from: %s", name, strings.Join(known, " "))
+		}
+		chosen = append(chosen, cases[index])
+	}
+	return chosen, nil
+}
+
+// report measures a case and prints its row. A missed target is an error.
+func (c benchCase) report(built programs, rounds int) (err error) {
+	w, err := newWorkspace(built)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, w.close()) }()
+	subject, baseline := c.prepare(w)
+	if w.err != nil {
+		return w.err
+	}
+	times, err := medians([2]invocation{subject, baseline}, rounds)
+	if err != nil {
+		return err
+	}
+	ratio := float64(times[0]) / float64(times[1])
+	fmt.Printf("%-20s %10.2f %12.2f %7.2fx %7gx\n", c.name, milliseconds(times[0]), milliseconds(times[1]), ratio, c.target)
+	if ratio > c.target {
+		return fmt.Errorf("%.2fx misses the target of %gx", ratio, c.target)
+	}
+	return nil
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
