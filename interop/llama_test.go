@@ -48,12 +48,13 @@ func TestLiveLlamaServer(t *testing.T) {
 	})
 
 	t.Run("tool", func(t *testing.T) {
-		s := withAgent(t, object{"mcpServers": []string{"orders"}})
+		const request = "Look up order A-1002."
+		s := withAgent(t, object{"tools": []object{{"toolKey": object{"integrationId": "orders", "id": "lookup_order"}}}})
 		s.fruxon(0, "tools", "add", "orders", "--command", build(t, "./examples/orders/server"))
-		run := s.ask(0, "assistant", "Look up order A-1001.")
-		wantLive(t, run)
-		if missing := run.last().MissingTools; len(missing) > 0 {
-			t.Errorf("the run went without %v", missing)
+		with := wantLive(t, s.ask(0, "assistant", request))
+		without := wantLive(t, withAgent(t, object{}).ask(0, "assistant", request))
+		if with.InputTokens <= without.InputTokens {
+			t.Errorf("input tokens: %d with the tool, %d without, so the model never saw it", with.InputTokens, without.InputTokens)
 		}
 	})
 
@@ -65,7 +66,7 @@ func TestLiveLlamaServer(t *testing.T) {
 			if strings.HasPrefix(line, `{"type":`) {
 				frames.WriteString(line)
 			} else if strings.HasPrefix(line, "The ") {
-				t.Log(line)
+				t.Log(strings.TrimSpace(line))
 			}
 		}
 		wantLive(t, output{t: t, stdout: frames.String()}.stream())
@@ -88,6 +89,9 @@ func wantLive(t *testing.T, run stream) frame {
 	}
 	t.Logf("%d tokens in, %d out, %d text frames, %d tool calls (%d failed): %q",
 		input, output, len(run.all("text")), len(run.all("tool_call")), done.ToolErrors, run.text())
+	for _, result := range run.all("tool_result") {
+		t.Logf("a call %s: %s", result.Status, result.Result)
+	}
 	return usage
 }
 
@@ -102,6 +106,7 @@ func startLlama(t *testing.T) string {
 	must(t, listener.Close())
 
 	cmd := exec.Command(program, "--model", model, "--alias", modelName, "--offline", "--no-ui",
+		"--chat-template-file", filepath.Join(repository, "interop", "testdata", "chatml_tools.jinja"),
 		"--host", "127.0.0.1", "--port", strings.TrimPrefix(host, "127.0.0.1:"),
 		"--ctx-size", "4096", "--parallel", "1", "--threads", "1", "--temp", "0", "--predict", "96")
 	cmd.Dir = t.TempDir()
