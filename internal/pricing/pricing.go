@@ -1,7 +1,12 @@
 // Package pricing turns token counts into dollars.
 package pricing
 
-import "fruxon/internal/model"
+import (
+	"cmp"
+	"slices"
+
+	"fruxon/internal/model"
+)
 
 // Rates are USD per million tokens.
 type Rates struct {
@@ -54,9 +59,10 @@ func Reported(usd float64, usage model.Usage) model.Cost {
 		rate := usd / float64(tokens) * million
 		cost = totalled(charge(usage, rate, rate, rate, rate))
 	}
-	// Input takes what rounding left over, which keeps the total as it was reported.
-	rest := usd - cost.TotalCost
-	return cost.Add(model.Cost{InputCost: rest, TotalCost: rest})
+	// The largest bucket takes what rounding left over, which keeps the total as it was reported.
+	buckets := []*float64{&cost.InputCost, &cost.CachedCost, &cost.CacheWriteCost, &cost.OutputCost, &cost.ThinkingCost}
+	*slices.MaxFunc(buckets, func(a, b *float64) int { return cmp.Compare(*a, *b) }) += usd - cost.TotalCost
+	return totalled(cost)
 }
 
 const million = 1e6
@@ -77,6 +83,7 @@ func charge(usage model.Usage, input, cachedInput, cacheWrite, output float64) m
 
 // totalled rounds the buckets, through Add, before it sums them.
 func totalled(cost model.Cost) model.Cost {
+	cost.TotalCost = 0
 	c := cost.Add(model.Cost{})
 	return c.Add(model.Cost{TotalCost: c.InputCost + c.CachedCost + c.CacheWriteCost + c.OutputCost + c.ThinkingCost + c.WebSearchCost})
 }
