@@ -35,6 +35,9 @@ func run() int {
 		<-stop
 		cancel()
 	}()
+	if embedded.RunWorker(ctx, os.Args[1:], os.Getenv) {
+		return 0
+	}
 	process := command.Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
 	return int(cli.App(buildVersion(), embedded.Open).Run(ctx, process))
 }

@@ -19,6 +19,11 @@ var promptKeys = []string{"systemPrompt", "userPrompt"}
 // ProjectOf is the git checkout that holds a file or, outside one, the file's folder.
 func ProjectOf(path string) string {
 	own, _ := filepath.Abs(filepath.Dir(path)) // With no working folder, reading fails later.
+	return ProjectAround(own)
+}
+
+// ProjectAround is the git checkout that holds a folder, given by its absolute path, or else that folder.
+func ProjectAround(own string) string {
 	home, _ := os.UserHomeDir()
 	for folder := own; folder != home && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
@@ -56,17 +61,21 @@ func (f *File) inlinePrompts(body jsontext.Object) jsontext.Object {
 	return body.With("definition", jsontext.Of(definition))
 }
 
+func (f *File) promptPath(written string) string {
+	path := filepath.FromSlash(strings.ReplaceAll(written, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(f.Name), path)
+}
+
 // openPrompt confines a path to the project, through links too: a file that
 // travels must not be able to send a key from this machine to a model.
 func (f *File) openPrompt(path string) (root *os.Root, inside string, err error) {
 	if f.project == "" {
 		f.project = ProjectOf(f.Name)
 	}
-	path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/"))
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(f.Name), path)
-	}
-	if path, err = filepath.Abs(path); err != nil {
+	if path, err = filepath.Abs(f.promptPath(path)); err != nil {
 		return nil, "", err
 	}
 	if inside, err = filepath.Rel(f.project, path); err != nil || !filepath.IsLocal(inside) {

@@ -131,6 +131,14 @@ type OutputContract struct {
 	Schema json.RawMessage `json:"schema,omitempty"` // A JSON Schema that the reply must satisfy.
 }
 
+// WantsJSON reports whether there is a contract, and it asks for JSON.
+func (c *OutputContract) WantsJSON() bool { return c != nil && strings.EqualFold(c.Format, "JSON") }
+
+// HasSchema reports whether any JSON will not do.
+func (c *OutputContract) HasSchema() bool {
+	return c.WantsJSON() && c.Schema != nil && string(c.Schema) != "null"
+}
+
 // ParseBody gives the typed view of a body.
 func ParseBody(raw json.RawMessage) (Body, error) {
 	var body Body

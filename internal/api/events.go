@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -119,12 +120,19 @@ type UsageEvent struct {
 	WebSearchCalls   int64 `json:"webSearchCalls"`
 }
 
+// The statuses of a RunResult.
+const (
+	RunCompleted = "Completed"
+	RunDetached  = "Detached"
+	RunPaused    = "WaitingForHuman"
+)
+
 // RunResult ends a run that finished or paused.
 type RunResult struct {
 	Response               string   `json:"response"`
 	SessionID              string   `json:"sessionId"`
 	ExecutionRecordID      string   `json:"executionRecordId"`
-	Status                 string   `json:"status"` // Completed or WaitingForHuman.
+	Status                 string   `json:"status"` // Completed, WaitingForHuman or Detached.
 	HumanApprovalRequestID string   `json:"humanApprovalRequestId,omitempty"`
 	Trace                  RunTotal `json:"trace"`
 }
@@ -156,3 +164,13 @@ func (StepEvent) EventName() string       { return "step_trace" }
 func (UsageEvent) EventName() string      { return "usage" }
 func (RunResult) EventName() string       { return "done" }
 func (ErrorEvent) EventName() string      { return "error" }
+
+// FailureOf reads an error event. The hosted service's names no exit code.
+func FailureOf(sent Event) error {
+	var event ErrorEvent
+	_ = json.Unmarshal(sent.Data, &event) // Whatever it holds, the run has failed.
+	if event.Code.Known() {
+		return &event.Error
+	}
+	return exitcode.New(exitcode.Server, cmp.Or(event.Slug, "run_failed"), "%s", cmp.Or(event.Message, "The run failed."))
+}

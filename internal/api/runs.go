@@ -16,10 +16,18 @@ type RunRequest struct {
 	SessionID  string `json:"sessionId,omitempty"`
 	// Body, which only our engine takes, is run in place of the draft, and not saved.
 	Body json.RawMessage `json:"body,omitempty"`
+	// Published, which only our engine takes, runs the revision although there is a draft.
+	Published bool `json:"published,omitempty"`
+	Launch
+}
+
+// Launch says how a run is started or resumed. Only our engine takes it.
+type Launch struct {
+	Detach bool `json:"detach,omitempty"` // Answer at once, and go on with nobody watching.
 	Limits
 }
 
-// Limits stop a run early. Only our engine takes them.
+// Limits stop a run early.
 type Limits struct {
 	TimeoutMs int64   `json:"timeoutMs,omitempty"`
 	MaxCost   float64 `json:"maxCost,omitempty"`
@@ -52,6 +60,13 @@ const (
 	ScriptedModel = "scripted"
 )
 
+// Where a run's body came from.
+const (
+	FromRevision = "revision"
+	FromDraft    = "draft"
+	FromFile     = "file"
+)
+
 // Record is the summary of one run.
 type Record struct {
 	ID            string    `json:"id"`
@@ -74,6 +89,8 @@ type Tally struct {
 	model.Cost
 	ProviderReportedCost *float64 `json:"providerReportedCost,omitempty"`
 	ModelSource          string   `json:"modelSource,omitempty"` // live or scripted.
+	Model                string   `json:"model,omitempty"`       // As provider/model.
+	BodySource           string   `json:"bodySource,omitempty"`  // What ran: the revision, a draft that forks from it, or a file.
 	ToolErrors           int      `json:"toolErrors"`
 	MissingTools         []string `json:"missingTools,omitempty"`
 	Truncated            bool     `json:"truncated,omitempty"` // The output limit cut the reply short.
@@ -85,6 +102,61 @@ type RecordRef struct {
 	Record string `path:"record"`
 }
 
+// RecordPayload is a body sent to a run.
+type RecordPayload[T any] struct {
+	RecordRef
+	Body T
+}
+
+// RecordQuery filters an agent's runs. Times are inclusive.
+type RecordQuery struct {
+	Agent     string      `path:"agent"`
+	Origin    Origin      `query:"origin"`
+	Statuses  []RunStatus `query:"status"`
+	Revisions []int64     `query:"agentRevision"`
+	SessionID string      `query:"sessionId"`
+	Since     int64       `query:"startTime"`
+	Until     *int64      `query:"endTime"`
+	Paging
+}
+
+// FollowRequest asks for a run's frames.
+type FollowRequest struct {
+	RecordRef
+	After int `header:"Last-Event-ID"`
+}
+
+// CancelRequested says that a running run has been asked to stop.
+type CancelRequested struct {
+	Requested bool `json:"requested"`
+}
+
+// AllRevisions stands for the revision in a CostQuery.
+const AllRevisions = "*"
+
+// CostQuery names the runs to add up.
+type CostQuery struct {
+	Agent    string `path:"agent"`
+	Revision string `path:"revision"`
+	Origin   Origin `query:"origin"`
+}
+
+// CostTotal is what some runs used together.
+type CostTotal struct {
+	AgentID        string `json:"agentId"`
+	Revision       *int64 `json:"revision"` // null for all.
+	ExecutionCount int    `json:"executionCount"`
+	model.Usage
+	model.Cost
+}
+
 const recordPath = "/agents/{agent}/executionRecords/{record}"
 
-var GetRecord = Op[RecordRef, Record]{Method: "GET", Path: recordPath, Scope: ReadTraces}
+var (
+	ListRecords = Op[RecordQuery, Page[Record]]{Method: "GET", Path: "/agents/{agent}/executionRecords", Scope: ReadTraces}
+	GetRecord   = Op[RecordRef, Record]{Method: "GET", Path: recordPath, Scope: ReadTraces}
+	CancelRun   = Op[RecordRef, *CancelRequested]{Method: "POST", Path: recordPath + ":cancelRun", Scope: ExecuteAgents}
+	FollowRun   = StreamOp[FollowRequest]{Method: "GET", Path: recordPath + ":follow", Scope: ReadTraces, Feature: "executions wait"}
+	ResumeRun   = StreamOp[RecordPayload[Launch]]{Method: "POST", Path: recordPath + ":resume", Scope: ExecuteAgents, Feature: "executions resume"}
+	GetCost     = Op[CostQuery, CostTotal]{Method: "GET", Path: "/agents/{agent}/revisions/{revision}/cost", Scope: ReadTraces}
+)

@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	"fruxon/internal/cli/agents"
+	"fruxon/internal/cli/budgets"
+	"fruxon/internal/cli/chats"
 	"fruxon/internal/cli/drafts"
 	"fruxon/internal/cli/executions"
 	"fruxon/internal/cli/project"
+	"fruxon/internal/cli/providers"
 	"fruxon/internal/cli/tools"
 	"fruxon/internal/client"
 	"fruxon/internal/command"
@@ -23,7 +26,10 @@ type OpenLocal func(ctx context.Context, home, version string, getenv func(strin
 func App(version string, openLocal OpenLocal) *command.App {
 	return &command.App{
 		Version: version, Schemas: schemas.Files,
-		Commands: slices.Concat(project.Commands(), agents.Commands(), drafts.Commands(), executions.Commands(), tools.Commands()),
+		Commands: slices.Concat(
+			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
+			tools.Commands(), providers.Commands(),
+		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()
 			if err != nil {

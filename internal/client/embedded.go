@@ -1,7 +1,6 @@
 package client
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"runtime/debug"
@@ -28,10 +27,9 @@ type inProcess struct {
 func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	reader, writer := io.Pipe()
 	response := &pipedResponse{header: http.Header{}, body: writer, started: make(chan struct{})}
-	stop := context.AfterFunc(request.Context(), func() { writer.CloseWithError(context.Cause(request.Context())) })
+	// A cancelled request is not cut off: its handler still tells how the work ended.
 	t.handlers.Go(func() {
 		defer func() {
-			stop()
 			if fault := recover(); fault != nil {
 				writer.CloseWithError(exitcode.Panicked(fault, debug.Stack()))
 			}

@@ -145,7 +145,7 @@ func (t tree) checkComplete(l line) error {
 	if len(l.positionals) > len(arguments) && !variadic {
 		// A surplus word may be a secret typed in the wrong place, so it is not repeated.
 		return usageError("surplus_argument", "%s got %d arguments, and takes at most %d.", d.invocation(), len(l.positionals), len(arguments)).
-			WithHint("%s Quote a value that has spaces. A switch takes no separate value.", usage)
+			WithHint("%s %s", usage, whereValuesGo(options))
 	}
 	if d.body != nil && l.has("schema") {
 		return nil
@@ -159,4 +159,15 @@ func (t tree) checkComplete(l line) error {
 		}
 	}
 	return nil
+}
+
+// whereValuesGo guesses what a surplus word was meant to be.
+func whereValuesGo(options []param) string {
+	if _, found := findOption(options, "-p"); found {
+		return "Each parameter follows its own -p, as in -p key=value. Quote a value that has spaces."
+	}
+	if _, found := findOption(options, "--stdin"); found {
+		return "A value is never an argument here: pipe it in, with --stdin."
+	}
+	return "Quote a value that has spaces. A switch takes no separate value."
 }

@@ -93,11 +93,6 @@ func (d *Document) Line(pointer string) int {
 	return at.line
 }
 
-// Pointer extends a JSON pointer by one key or index.
-func Pointer(parent string, step any) string {
-	return parent + "/" + strings.ReplaceAll(strings.ReplaceAll(fmt.Sprint(step), "~", "~0"), "/", "~1")
-}
-
 // Object returns the document's keys, or fails if it is some other kind of value.
 func (d *Document) Object() (jsontext.Object, error) {
 	var object jsontext.Object
@@ -116,7 +111,7 @@ func (d *Document) Decode(target any) error {
 	known := slices.Sorted(maps.Keys(jsontext.Fields(reflect.TypeOf(target).Elem())))
 	for _, member := range object {
 		if !slices.Contains(known, member.Key) {
-			return d.fault("unknown_key", d.Line(Pointer("", member.Key)), "unknown key %q", member.Key).
+			return d.fault("unknown_key", d.Line(jsontext.Pointer("", member.Key)), "unknown key %q", member.Key).
 				WithHint("%sThe keys here: %s.", suggest.Sentence(member.Key, known), strings.Join(known, ", "))
 		}
 	}

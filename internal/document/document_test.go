@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 )
 
 func utf16(order unicode.Endianness, mark unicode.BOMPolicy, text string) string {
@@ -133,7 +134,7 @@ func TestLineOfAPointer(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		list := Pointer("", "b/~1")
+		list := jsontext.Pointer("", "b/~1")
 		for pointer, want := range map[string]int{"": 1, "/absent/a": 1, list: 2, list + "/0": 3, list + "/1/c": 4, list + "/1/absent": 4, list + "/9": 2} {
 			if got := d.Line(pointer); got != want {
 				t.Errorf("%s: %q is on line %d, want %d", name, pointer, got, want)

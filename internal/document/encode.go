@@ -20,10 +20,14 @@ func Encode(name string, content json.RawMessage) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return encodeYAML(node)
+}
+
+func encodeYAML(node *yaml.Node) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err = errors.Join(encoder.Encode(node), encoder.Close())
+	err := errors.Join(encoder.Encode(node), encoder.Close())
 	return out.Bytes(), err
 }
 

@@ -11,7 +11,10 @@ import (
 	"fruxon/internal/db"
 	"fruxon/internal/keychain"
 	"fruxon/internal/platform/agents"
+	"fruxon/internal/platform/budgets"
+	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/drafts"
+	"fruxon/internal/platform/providers"
 	"fruxon/internal/platform/runs"
 	"fruxon/internal/runner"
 	"fruxon/internal/server"
@@ -42,10 +45,12 @@ func openRunner(ctx context.Context, home string, getenv func(string) string) (r
 	if err != nil {
 		return nil, nil, err
 	}
-	process := runs.NewOwner(filepath.Join(home, "owners"))
+	process, secrets := runs.NewOwner(filepath.Join(home, "owners")), keychain.Open(home)
 	r = &runner.Runner{
 		Agents: agents.Store{DB: database}, Drafts: drafts.Store{DB: database}, Runs: runs.Store{DB: database, Owner: process},
-		Catalog: toolbox.Open(home, keychain.Open(home)), Getenv: getenv,
+		Chats: chats.Store{DB: database}, Budgets: budgets.Store{DB: database},
+		Detach:  func(ctx context.Context, ticket runs.Ticket) error { return spawnWorker(ctx, home, ticket) },
+		Catalog: toolbox.Open(home, secrets), Providers: providers.Store{DB: database, Secrets: secrets, Getenv: getenv},
 	}
 	return r, func() {
 		process.Close()

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/document"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/suggest"
 	"fruxon/internal/template"
@@ -96,7 +95,7 @@ func (r *Report) checkDefinition(body api.Body) {
 func (r *Report) checkParameters(parameters []api.Parameter) {
 	seen := map[string]bool{}
 	for i, parameter := range parameters {
-		at := document.Pointer("/parametersMetadata", i)
+		at := jsontext.Pointer("/parametersMetadata", i)
 		switch name := parameter.Name; {
 		case !template.IsName(name):
 			r.Fail("invalid_parameter_name", at+"/name", fmt.Sprintf("%q cannot be a parameter's name.", name), "Start it with a letter, and go on with letters, digits, _ or -.")
@@ -113,7 +112,8 @@ func (r *Report) checkParameters(parameters []api.Parameter) {
 			r.Fail("missing_options", at+"/options", "An OPTION parameter has no options.", `Add options: [{"value": "a"}, {"value": "b"}].`)
 		}
 		fallback, _ := jsontext.Decode(Default(parameter))
-		if finding := checkValue(parameter, fallback); finding != nil {
+		unreadOptions := slices.ContainsFunc(parameter.Options, func(option api.Option) bool { return option.Value == "" })
+		if finding := checkValue(parameter, fallback); finding != nil && !unreadOptions {
 			r.Fail("invalid_default", at+"/defaultValue", "The default does not fit: "+finding.Message, "Change or remove defaultValue.")
 		}
 	}
@@ -156,7 +156,7 @@ func (r *Report) checkUnusedParameters(body api.Body) {
 	}
 	for i, parameter := range body.ParametersMetadata {
 		if !used[parameter.Name] && template.IsName(parameter.Name) {
-			r.Warn("unused_parameter", document.Pointer("/parametersMetadata", i)+"/name", fmt.Sprintf("No prompt uses the parameter %s.", parameter.Name),
+			r.Warn("unused_parameter", jsontext.Pointer("/parametersMetadata", i)+"/name", fmt.Sprintf("No prompt uses the parameter %s.", parameter.Name),
 				fmt.Sprintf("Write {{param.%s}} in a prompt, or remove the parameter.", parameter.Name))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/document"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/provider"
 	"fruxon/internal/suggest"
@@ -41,7 +40,7 @@ func (r *Report) checkProvider(chosen api.Provider) {
 	}
 	for i, tool := range chosen.BuiltInTools {
 		if known && !slices.Contains(info.BuiltInTools, tool.ToolKey.ID) {
-			r.Warn(Unsupported, document.Pointer(at+"/builtInTools", i), fmt.Sprintf("Our engine's %s provider has no built-in tool %q.", info.ID, tool.ToolKey.ID),
+			r.Warn(Unsupported, jsontext.Pointer(at+"/builtInTools", i), fmt.Sprintf("Our engine's %s provider has no built-in tool %q.", info.ID, tool.ToolKey.ID),
 				`Remove it. With anthropic, web search is {"toolKey": {"integrationId": "", "id": "web_search"}}.`)
 		}
 	}
@@ -49,12 +48,12 @@ func (r *Report) checkProvider(chosen api.Provider) {
 
 func (r *Report) checkScript(chosen api.Provider) {
 	for i, turn := range chosen.Script {
-		at := document.Pointer("/definition/provider/script", i)
+		at := jsontext.Pointer("/definition/provider/script", i)
 		if turn.Text == "" && len(turn.ToolCalls) == 0 {
 			r.Fail("invalid_script", at, "This scripted turn is empty.", "Give it text or toolCalls.")
 		}
 		for j, call := range turn.ToolCalls {
-			callAt := document.Pointer(at+"/toolCalls", j)
+			callAt := jsontext.Pointer(at+"/toolCalls", j)
 			if call.Name == "" {
 				r.Fail("invalid_script", callAt+"/name", "This call names no function.", "Set name to <tool>__<function>.")
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 )
 
@@ -126,4 +127,14 @@ func Storable(raw json.RawMessage) error {
 // Unstorable reports whether the fault keeps a body from being saved as a draft.
 func (f Finding) Unstorable() bool {
 	return f.Code == legacyFlow || f.Code == wrongType || f.Code == missingDefinition
+}
+
+// Unparsed gives the failure to read a file as a finding, to list it among others.
+func Unparsed(path string, failure *exitcode.Error) Finding {
+	finding := Finding{Code: failure.Reason, File: path, Message: failure.Message, Fix: failure.Hint}
+	var places []document.Place
+	if json.Unmarshal(failure.Details, &places) == nil && len(places) > 0 {
+		finding.Line = places[0].Line
+	}
+	return finding
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/document"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/suggest"
 )
@@ -37,7 +36,7 @@ func (r *Report) checkShape(value any, shape reflect.Type, pointer string) {
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			r.checkShape(item, shape.Elem(), document.Pointer(pointer, i))
+			r.checkShape(item, shape.Elem(), jsontext.Pointer(pointer, i))
 		}
 	case map[string]any:
 		r.checkKeys(value, shape, pointer)
@@ -50,7 +49,7 @@ func (r *Report) checkKeys(object map[string]any, shape reflect.Type, pointer st
 		fields = jsontext.Fields(shape)
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		child := document.Pointer(pointer, key)
+		child := jsontext.Pointer(pointer, key)
 		switch field, known := fields[key]; {
 		case fields == nil:
 			r.checkShape(object[key], shape.Elem(), child)
@@ -109,6 +108,8 @@ func shapeFix(shape reflect.Type, wanted string) string {
 	switch {
 	case shape == reflect.TypeFor[api.Prompt]():
 		return `Write {"template": "the text"}.`
+	case shape == reflect.TypeFor[api.ToolBinding]():
+		return `Write {"toolKey": {"integrationId": "TOOL", "id": "FUNCTION"}}. A whole tool goes in mcpServers, by its name.`
 	case wanted == "string":
 		return "Write text, in quotes."
 	case shape.Kind() == reflect.Struct:

@@ -9,14 +9,13 @@ import (
 	"github.com/google/uuid"
 
 	"fruxon/internal/api"
-	"fruxon/internal/document"
 	"fruxon/internal/jsontext"
 )
 
 func (r *Report) checkServers(declarations []string) {
 	seen := map[string]bool{}
 	for i, declaration := range declarations {
-		at, name := document.Pointer("/definition/mcpServers", i), api.ServerName(declaration)
+		at, name := jsontext.Pointer("/definition/mcpServers", i), api.ServerName(declaration)
 		switch {
 		case name == "" || strings.ContainsAny(name, " \t\r\n"):
 			r.Fail("invalid_tool_name", at, fmt.Sprintf("%q is not the name of a catalog tool.", name), "A body cannot hold a command. Define it with fruxon tools add NAME, and write NAME here.")
@@ -30,7 +29,7 @@ func (r *Report) checkServers(declarations []string) {
 func (r *Report) checkSlots(body api.Body) {
 	seen := map[string]bool{}
 	for i, slot := range body.IntegrationSlots {
-		at := document.Pointer("/integrationSlots", i)
+		at := jsontext.Pointer("/integrationSlots", i)
 		switch {
 		case len(slot.ID) != len(uuid.Nil.String()) || uuid.Validate(slot.ID) != nil:
 			r.Fail("slot_id_not_guid", at+"/id", fmt.Sprintf("The slot id %q is not a GUID.", slot.ID), "Use any GUID, such as 11111111-1111-1111-1111-111111111111, here and wherever the slot is named.")
@@ -40,7 +39,7 @@ func (r *Report) checkSlots(body api.Body) {
 		seen[slot.ID] = true
 	}
 	for _, integration := range slices.Sorted(maps.Keys(body.IntegrationBindings)) {
-		at := document.Pointer("/integrationBindings", integration)
+		at := jsontext.Pointer("/integrationBindings", integration)
 		switch slot, found := findSlot(body, body.IntegrationBindings[integration]); {
 		case !found:
 			r.Fail("binding_not_a_slot", at, "This binding names no slot.", "Set it to the id of an integrationSlots entry.")
@@ -61,7 +60,7 @@ func findSlot(body api.Body, id string) (api.IntegrationSlot, bool) {
 func (r *Report) checkTools(body api.Body) {
 	seen := map[api.ToolKey]bool{}
 	for i, tool := range body.Definition.Tools {
-		at, key := document.Pointer("/definition/tools", i), tool.ToolKey
+		at, key := jsontext.Pointer("/definition/tools", i), tool.ToolKey
 		switch {
 		case key.ID == "":
 			r.Fail("missing_tool_key", at+"/toolKey", "This entry names no function.", `Add toolKey: {"integrationId": "TOOL", "id": "FUNCTION"}.`)
@@ -109,7 +108,7 @@ func (r *Report) checkToolPolicy(body api.Body, tool api.ToolBinding, at string)
 	}
 	r.refuseIfOn(len(tool.PinnedParameters) > 0, at+"/pinnedParameters")
 	for i, pinned := range tool.PinnedParameters {
-		r.checkTemplate(body, pinned.Value, document.Pointer(at+"/pinnedParameters", i)+"/value")
+		r.checkTemplate(body, pinned.Value, jsontext.Pointer(at+"/pinnedParameters", i)+"/value")
 	}
 	guard, _ := jsontext.Decode(tool.RepeatGuard)
 	r.refuseIfOn(guard, at+"/repeatGuard")

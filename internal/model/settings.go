@@ -10,7 +10,7 @@ type Settings struct {
 	ThinkingBudget  int64    `json:"thinkingBudget,omitempty"`  // Anthropic: turns thinking on with this many tokens, for models that take a budget.
 	PromptCaching   *bool    `json:"promptCaching,omitempty"`   // Anthropic: on unless false.
 
-	Script []ScriptedTurn `json:"script,omitempty"` // The scripted provider's turns, in order.
+	Script []ScriptedTurn `json:"script,omitempty"` // The scripted provider's turns, in order. They are played as written: no parameter is filled in.
 }
 
 // ScriptedTurn is a model turn written down in advance.

@@ -24,7 +24,8 @@ func RunFrames() []Frame {
 // Start opens every stream.
 type Start struct {
 	SchemaVersion int    `json:"schema_version"`
-	Agent         string `json:"agent"`
+	Agent         string `json:"agent,omitempty"`
+	Stream        string `json:"stream,omitempty"` // Which stream it is, if not a run's.
 }
 
 // Draft says what run --file did to the draft.
@@ -40,7 +41,7 @@ type Draft struct {
 
 // Status reports a change of state, or something that the driver should know.
 type Status struct {
-	Status    string `json:"status"` // running, retrying, tool_missing, model_restarted or warning. More may be added.
+	Status    string `json:"status"` // running, retrying, tool_missing, model_restarted, repairing or warning. More may be added.
 	Reason    string `json:"reason,omitempty"`
 	Message   string `json:"message,omitempty"`
 	Hint      string `json:"hint,omitempty"`
@@ -104,7 +105,7 @@ type Done struct {
 	Agent                  string `json:"agent"`
 	RecordID               string `json:"record_id"`
 	SessionID              string `json:"session_id,omitempty"`
-	Status                 string `json:"status,omitempty"` // Absent when the run finished; else waiting_for_human.
+	Status                 string `json:"status,omitempty"` // Absent when the run finished; else waiting_for_human or detached.
 	HumanApprovalRequestID string `json:"human_approval_request_id,omitempty"`
 	*Outcome
 }
@@ -125,6 +126,7 @@ type Outcome struct {
 	ProviderReportedCost *float64 `json:"provider_reported_cost,omitempty"` // Absent when the provider named no cost.
 	CostUnknown          bool     `json:"cost_unknown,omitempty"`           // The model has no known price, so the costs are a lower bound.
 	ModelSource          string   `json:"model_source"`                     // live or scripted.
+	BodySource           string   `json:"body_source,omitempty"`            // What ran: revision, draft or file.
 	ToolErrors           int      `json:"tool_errors"`                      // How many tool calls did not succeed.
 	MissingTools         []string `json:"missing_tools"`                    // Declared tools that the run went without.
 	Truncated            bool     `json:"truncated,omitempty"`              // The output limit cut the reply short.

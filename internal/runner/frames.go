@@ -15,9 +15,10 @@ import (
 
 // framer turns journal entries into the events that announce them.
 type framer struct {
-	model string
-	turns int
-	calls map[string]engine.Function
+	model    string
+	turns    int
+	warnings []string
+	calls    map[string]engine.Function
 }
 
 func newFramer(body api.Body, journal []engine.Entry) *framer {
@@ -41,7 +42,9 @@ func (f *framer) of(entry engine.Entry) []api.EventData {
 		turn := entry.Turn
 		var events []api.EventData
 		for _, warning := range turn.Warnings {
-			events = append(events, api.StatusEvent{Status: "warning", Reason: "model_warning", Message: warning})
+			if !slices.Contains(f.warnings, warning) {
+				f.warnings, events = append(f.warnings, warning), append(events, api.StatusEvent{Status: "warning", Reason: "model_warning", Message: warning})
+			}
 		}
 		step := f.modelStep(api.StepSucceeded, entry.At-turn.StartedAt)
 		step.InputTokens, step.OutputTokens, step.TotalCost = turn.Usage.InputTokens, turn.Usage.OutputTokens, turn.Cost.TotalCost

@@ -90,3 +90,25 @@ func (m *masker) held() string {
 	m.tail = ""
 	return tail
 }
+
+func masked[T any](m *masker, value T) (T, error) {
+	if len(m.values) == 0 {
+		return value, nil
+	}
+	var safe T
+	err := json.Unmarshal(m.json(jsontext.Of(value)), &safe)
+	return safe, err
+}
+
+// hideSecrets replaces each secret parameter whole, however short it is.
+func hideSecrets(body api.Body, values api.Values) api.Values {
+	shown := api.Values{}
+	for _, parameter := range body.ParametersMetadata {
+		if value := values[parameter.Name]; value != nil && parameter.Secret {
+			shown[parameter.Name] = jsontext.Of(secretLabel(parameter.Name))
+		} else if value != nil {
+			shown[parameter.Name] = value
+		}
+	}
+	return shown
+}

@@ -37,6 +37,9 @@ func renderPrompt(body api.Body, values api.Values) engine.Prompt {
 	if definition.UserPrompt.Template == "" {
 		prompt.User = listParameters(body.ParametersMetadata, values)
 	}
+	if instruction := contractInstruction(definition.OutputContract); instruction != "" {
+		prompt.System = strings.TrimSpace(prompt.System + instruction)
+	}
 	if strings.TrimSpace(prompt.User) == "" {
 		prompt.User = opening
 	}

@@ -10,18 +10,31 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/model"
 	"fruxon/internal/platform/runs"
-	"fruxon/internal/provider"
 )
 
 // run is one run, while this process holds its lease.
 type run struct {
-	runner     *Runner
-	who        api.Principal
-	lease      *runs.Lease
-	input      input
-	body       api.Body
-	journal    []engine.Entry // What was kept before this process took the run.
-	newSession bool
+	runner  *Runner
+	who     api.Principal
+	lease   *runs.Lease
+	input   input
+	body    api.Body
+	journal []engine.Entry // What was kept before this process took the run.
+	refusal error          // Why the run cannot begin, if that is known already.
+}
+
+// launch runs here or, with detach, in a process of its own.
+func (r *run) launch(ctx context.Context, detach bool, emit Emit) error {
+	// What can fail at once is reported at once, and not left for a later wait to find.
+	if detach && r.refusal == nil {
+		if _, r.refusal = r.prepare(ctx, func(api.StatusEvent) {}); r.refusal == nil {
+			r.refusal = r.runner.Detach(ctx, r.lease.Ticket())
+		}
+	}
+	if !detach || r.refusal != nil {
+		return r.stream(ctx, emit)
+	}
+	return emit(api.NewEvent(api.RunResult{ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID, Status: api.RunDetached}))
 }
 
 // stream runs to the end and emits each event. A slow reader does not hold the
@@ -64,13 +77,15 @@ func (r *run) execute(ctx context.Context, live *feed) {
 
 func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, error) {
 	record.status(api.StatusEvent{Status: "running", ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID})
-	definition := r.body.Definition
-	loop := &engine.Loop{
-		Journal: record, Sink: record, Prompt: renderPrompt(r.body, r.input.Parameters),
-		MaxToolLoops: cmp.Or(definition.MaxToolLoops, api.DefaultMaxToolLoops),
+	if r.refusal != nil {
+		return engine.Reply{}, r.refusal
 	}
-	var err error
-	if loop.Model, loop.Price, err = r.openModel(); err != nil {
+	loop, err := r.prepare(ctx, record.status)
+	if err != nil {
+		return engine.Reply{}, err
+	}
+	loop.Journal, loop.Sink = record, record
+	if err := r.announceRestart(ctx, record); err != nil {
 		return engine.Reply{}, err
 	}
 	if loop.History, err = r.history(ctx, record); err != nil {
@@ -82,20 +97,39 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 	return loop.Run(ctx, r.journal)
 }
 
-func (r *run) openModel() (model.Model, func(model.Turn) model.Cost, error) {
-	chosen := r.body.Definition.Provider
-	info, _ := provider.Lookup(chosen.ProviderID) // The lint has refused any other.
-	config := provider.Config{ID: info.ID, Model: chosen.Model, Endpoint: info.EndpointFromEnv(r.runner.Getenv), Settings: chosen.Settings}
-	for _, tool := range chosen.BuiltInTools {
-		config.BuiltInTools = append(config.BuiltInTools, tool.ToolKey.ID)
+// prepare returns a loop with its model and limits, if the run may call that model at all.
+func (r *run) prepare(ctx context.Context, warn func(api.StatusEvent)) (*engine.Loop, error) {
+	definition := r.body.Definition
+	opened, err := r.runner.Providers.Open(ctx, r.who, definition.Provider)
+	if err != nil {
+		return nil, err
 	}
-	opened, err := provider.New(config)
-	return opened, func(model.Turn) model.Cost { return model.Cost{CostUnknown: info.ID != provider.Scripted} }, err
+	allowance := &purse{run: r, priced: opened.Priced, warned: map[api.Period]bool{}}
+	used := r.lease.Record.Tally
+	loop := &engine.Loop{
+		Model: opened.Model, Prompt: renderPrompt(r.body, r.input.Parameters), MaxToolLoops: cmp.Or(definition.MaxToolLoops, api.DefaultMaxToolLoops),
+		Price: func(turn model.Turn) model.Cost {
+			cost := opened.Cost(turn)
+			used.Usage, used.Cost = used.Usage.Add(turn.Usage), used.Cost.Add(cost)
+			return cost
+		},
+		BeforeTurn: func(ctx context.Context) error {
+			warnings, err := allowance.check(ctx, used)
+			for _, warning := range warnings {
+				warn(warning)
+			}
+			return err
+		},
+	}
+	if loop.Review, err = reviewer(definition.OutputContract); err != nil {
+		return nil, err
+	}
+	return loop, loop.BeforeTurn(ctx)
 }
 
 // history is the conversation of the session's earlier runs.
 func (r *run) history(ctx context.Context, record *recorder) ([]model.Message, error) {
-	if config := r.body.Definition.SessionConfig; r.newSession || config != nil && !config.Enabled {
+	if config := r.body.Definition.SessionConfig; r.input.NewSession || config != nil && !config.Enabled {
 		return nil, nil
 	}
 	this := r.lease.Record

@@ -8,9 +8,13 @@ import (
 	"time"
 
 	"fruxon/internal/api"
+	"fruxon/internal/db"
 	"fruxon/internal/lint"
 	"fruxon/internal/platform/agents"
+	"fruxon/internal/platform/budgets"
+	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/drafts"
+	"fruxon/internal/platform/providers"
 	"fruxon/internal/platform/runs"
 	"fruxon/internal/toolbox"
 )
@@ -20,8 +24,12 @@ type Runner struct {
 	Agents  agents.Store
 	Drafts  drafts.Store
 	Runs    runs.Store
-	Catalog *toolbox.Catalog
-	Getenv  func(string) string
+	Chats   chats.Store
+	Budgets budgets.Store
+	// Detach has another process, which outlives this request, adopt a run.
+	Detach    func(context.Context, runs.Ticket) error
+	Catalog   *toolbox.Catalog
+	Providers providers.Store
 }
 
 // Emit passes an event to whoever is watching a run.
@@ -32,6 +40,7 @@ type input struct {
 	Body       json.RawMessage `json:"body"`
 	Parameters api.Values      `json:"parameters"`
 	Limits     api.Limits      `json:"limits"`
+	NewSession bool            `json:"newSession,omitempty"`
 }
 
 // RunDraft runs the caller's draft or, if there is none, the revision that it would fork from.
@@ -40,7 +49,7 @@ func (r *Runner) RunDraft(ctx context.Context, who api.Principal, request api.Dr
 	if err != nil {
 		return err
 	}
-	return started.stream(ctx, emit)
+	return started.launch(ctx, request.Body.Detach, emit)
 }
 
 func (r *Runner) startDraft(ctx context.Context, who api.Principal, request api.DraftPayload[api.RunRequest]) (*run, error) {
@@ -55,15 +64,16 @@ func (r *Runner) startDraft(ctx context.Context, who api.Principal, request api.
 	if err := drafts.CheckVersion(request.DraftRef, draft); err != nil {
 		return nil, err
 	}
+	wanted := order{ref: request.RevisionRef, origin: api.Test, body: base, source: api.FromRevision, request: request.Body}
 	if request.Body.Body != nil {
-		base = request.Body.Body
-	} else if draft != nil {
-		base = draft.HeadData
+		wanted.body, wanted.source = request.Body.Body, api.FromFile
+	} else if draft != nil && !request.Body.Published {
+		wanted.body, wanted.source = draft.HeadData, api.FromDraft
 	}
-	if base == nil {
+	if wanted.body == nil {
 		return nil, api.NothingToRun(request.Agent)
 	}
-	return r.start(ctx, who, request.RevisionRef, api.Test, base, request.Body)
+	return r.start(ctx, who, wanted)
 }
 
 // Base returns the body that a draft forks from, which is nil for revision 0.
@@ -76,9 +86,19 @@ func (r *Runner) Base(ctx context.Context, who api.Principal, ref api.RevisionRe
 	return revision.Body, err
 }
 
+// order is a run that someone has asked for.
+type order struct {
+	ref     api.RevisionRef
+	origin  api.Origin
+	body    json.RawMessage
+	source  string
+	request api.RunRequest
+}
+
 // start makes a run's record. A request that is wrong in itself gets none.
-func (r *Runner) start(ctx context.Context, who api.Principal, ref api.RevisionRef, origin api.Origin, raw json.RawMessage, request api.RunRequest) (*run, error) {
-	body, err := lint.Runnable(raw)
+func (r *Runner) start(ctx context.Context, who api.Principal, wanted order) (*run, error) {
+	ref, request := wanted.ref, wanted.request
+	body, err := lint.Runnable(wanted.body)
 	if err != nil {
 		return nil, err
 	}
@@ -88,15 +108,18 @@ func (r *Runner) start(ctx context.Context, who api.Principal, ref api.RevisionR
 	if err := lint.SessionID(request.SessionID); err != nil {
 		return nil, err
 	}
-	given := input{Body: raw, Parameters: withDefaults(request.Parameters, body.ParametersMetadata), Limits: request.Limits}
+	given := input{Body: wanted.body, Parameters: withDefaults(request.Parameters, body.ParametersMetadata), Limits: request.Limits, NewSession: request.SessionID == ""}
 	lease, err := r.Runs.Start(ctx, who, runs.New{
-		Agent: ref.Agent, Revision: ref.Revision, Origin: origin, SessionID: request.SessionID, Input: given,
-		Tally: api.Tally{ModelSource: modelSource(body)},
+		Agent: ref.Agent, Revision: ref.Revision, Origin: wanted.origin, SessionID: request.SessionID, Input: given,
+		Tally: api.Tally{ModelSource: modelSource(body), Model: modelName(body), BodySource: wanted.source},
+		Also: func(tx db.Querier, started api.Record) error {
+			return chats.Begin(ctx, tx, who, ref.Agent, started.SessionID, chatName(shownPrompt(body, given.Parameters)))
+		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &run{runner: r, who: who, lease: lease, input: given, body: body, newSession: request.SessionID == ""}, nil
+	return &run{runner: r, who: who, lease: lease, input: given, body: body}, nil
 }
 
 func modelSource(body api.Body) string {

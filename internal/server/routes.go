@@ -16,7 +16,9 @@ func New(version string, r *runner.Runner) *Server {
 	})
 	s.routeAgents(r)
 	s.routeDrafts(r)
-	handle(s, api.GetRecord, r.Runs.Get)
+	s.routeProviders(r.Providers)
+	s.routeRuns(r)
+	handle(s, api.InspectTools, r.InspectTools)
 	return s
 }
 

@@ -19,7 +19,7 @@ func Commands() []command.Command {
 	return []command.Command{
 		command.Group{Path: "agents", Summary: "Build, run and inspect agents.", Aliases: []string{"agent"}},
 		listCommand(), getCommand(), createCommand(), updateCommand(), deleteCommand(),
-		schemaCommand(), validateCommand(),
+		schemaCommand(), validateCommand(), checkCommand(),
 		command.Group{Path: "agents revisions", Summary: "Store and deploy versions of an agent."},
 		listRevisionsCommand(), createRevisionCommand(), getRevisionCommand(), deployRevisionCommand(),
 	}

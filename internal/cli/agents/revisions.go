@@ -42,7 +42,8 @@ type createRevisionInput struct {
 
 func createRevisionCommand() command.Command {
 	return command.Spec[createRevisionInput, api.Revision]{
-		Path: "agents revisions create", Summary: "Store a body as a new revision.", Effect: command.Write, Body: agentfile.Shape{},
+		Path: "agents revisions create", Summary: "Store a body as a new revision.", Help: "The agent must exist, and keeps its name and tags. fruxon apply does all of that from one file.",
+		Effect: command.Write, Body: agentfile.Shape{},
 		Examples: []command.Example{{Command: "fruxon agents revisions create assistant --file assistant.agent.yaml --deploy", Description: "Publish a file"}},
 		Run:      createRevision,
 		IDs:      func(revision api.Revision) []string { return []string{strconv.Itoa(revision.AgentRevision)} },

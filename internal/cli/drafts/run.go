@@ -2,7 +2,6 @@ package drafts
 
 import (
 	"encoding/json"
-	"time"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
@@ -17,11 +16,11 @@ import (
 type runInput struct {
 	agentInput
 	runinput.Editing
-	Session string        `flag:"session,s" value:"ID" help:"Go on with the conversation of an earlier run's session_id."`
-	Timeout time.Duration `flag:"timeout" value:"TIME" help:"Stop the run after this long: seconds, or such as 500ms or 5m."`
-	runview.Showing
-	File    string `flag:"file,f" help:"Save this body or agent file as the draft, and run it; - for standard input."`
-	Restore bool   `flag:"restore" help:"With --file: leave the draft as it was."`
+	Session string `flag:"session,s" value:"ID" help:"Go on with the conversation of an earlier run's session_id."`
+	runview.Launching
+	Deployed bool   `flag:"deployed" help:"Run the deployed revision, although you have a draft."`
+	File     string `flag:"file,f" help:"Save this body or agent file as the draft, and run it; - for standard input."`
+	Restore  bool   `flag:"restore" help:"With --file: leave the draft as it was."`
 	working.BaseOption
 }
 
@@ -48,21 +47,24 @@ func run(c *command.Call, in runInput) error {
 	if in.Restore && in.File == "" {
 		return exitcode.New(exitcode.Usage, "missing_flag", "--restore needs --file.").WithHint("Name the file to try, or leave out --restore.")
 	}
+	if in.Deployed && (in.File != "" || in.BaseRevision != nil) {
+		return exitcode.New(exitcode.Usage, "conflicting_flags", "--deployed goes with neither --file nor --base-revision.").WithHint("Pass only one.")
+	}
 	if err := in.CheckGuard(c); err != nil {
 		return err
 	}
 	if err := confirmReplacing(c, in); err != nil {
 		return err
 	}
-	if err := runview.Start(c, in.Agent); err != nil {
+	release, err := in.Start(c, in.Agent)
+	if err != nil {
 		return err
 	}
-	if in.Timeout > 0 && in.Edit == nil {
-		// Our engine keeps the time itself; this covers a server that does not.
-		const grace = 2 * time.Second
-		defer runview.Deadline(c, in.Timeout+grace, api.TimedOut(in.Timeout))()
-	}
+	defer release()
 	draft, err := working.Open(c, in.Agent, in.BaseRevision)
+	if err == nil && in.Deployed && draft.Base != draft.Agent.CurrentRevision {
+		draft, err = working.Open(c, in.Agent, &draft.Agent.CurrentRevision)
+	}
 	if err != nil {
 		return err
 	}
@@ -86,6 +88,11 @@ func run(c *command.Call, in runInput) error {
 }
 
 func chooseBody(c *command.Call, in runInput, draft *working.Draft) (json.RawMessage, error) {
+	if in.Deployed && draft.Base == 0 {
+		return nil, api.NotDeployed(in.Agent)
+	} else if in.Deployed {
+		return draft.BaseBody()
+	}
 	if in.File == "" {
 		noteUnpushedEdits(c, draft)
 		return draft.RequireBody()
@@ -108,7 +115,10 @@ func buildRequest(c *command.Call, in runInput, draft *working.Draft, raw json.R
 		return request, err
 	}
 	if !draft.Hosted() {
-		request.TimeoutMs = in.Timeout.Milliseconds()
+		request.Launch, request.Published = in.Launch(), in.Deployed
+	} else if in.Detach || in.Deployed || in.MaxCost > 0 || in.MaxTokens > 0 {
+		workspace, _ := c.Client() // The draft came through it.
+		return request, workspace.RequireEngine(c.Ctx, "--detach, --deployed, --max-cost or --max-tokens")
 	}
 	return request, lint.ParameterError(in.Agent+" --draft", lint.Parameters(request.Parameters, body.ParametersMetadata))
 }

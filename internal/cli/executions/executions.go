@@ -13,7 +13,7 @@ import (
 func Commands() []command.Command {
 	return []command.Command{
 		command.Group{Path: "agents executions", Summary: "Find, explain, follow and stop runs."},
-		getCommand(),
+		listCommand(), getCommand(), traceCommand(), resultCommand(), waitCommand(), resumeCommand(), cancelCommand(),
 	}
 }
 
@@ -64,7 +64,7 @@ func styledStatus(p *render.Printer, status api.RunStatus) render.Styled {
 func printRecord(p *render.Printer, record api.Record) {
 	fields := []any{
 		"Record", record.ID, "Agent", fmt.Sprintf("%s, revision %d", record.AgentID, record.AgentRevision), "Status", styledStatus(p, record.Status),
-		"Origin", record.Origin, "Session", record.SessionID, "Started", render.Time(record.StartTime), "Took", took(record), "Model", record.ModelSource,
+		"Origin", record.Origin, "Session", record.SessionID, "Started", render.Time(record.StartTime), "Took", took(record), "Model", record.Model, "Body", record.BodySource,
 		"Tokens", fmt.Sprintf("%d in, %d out", record.InputTokens, record.OutputTokens), "Cost", render.Cost(record.TotalCost, record.CostUnknown),
 		"Tool errors", record.ToolErrors, "Missing tools", record.MissingTools,
 	}

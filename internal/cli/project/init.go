@@ -23,7 +23,7 @@ import (
 
 // Commands returns the top-level commands on projects.
 func Commands() []command.Command {
-	return []command.Command{initCommand()}
+	return []command.Command{initCommand(), applyCommand()}
 }
 
 //go:embed starter
@@ -78,7 +78,7 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 		return result, err
 	}
 	path := filepath.Join(in.Dir, starterFile)
-	steps, err := plan(c, []string{path}, applyOptions{})
+	steps, err := plan(c, []source{{path: path}}, applyOptions{})
 	if err != nil {
 		return result, err
 	}

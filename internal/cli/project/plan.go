@@ -1,8 +1,6 @@
 package project
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -11,7 +9,6 @@ import (
 	"fruxon/internal/cli/working"
 	"fruxon/internal/client"
 	"fruxon/internal/command"
-	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/lint"
@@ -39,8 +36,6 @@ type Outcome struct {
 type applyOptions struct {
 	Draft bool `flag:"draft" help:"Save each body as your draft, and deploy nothing."`
 	Force bool `flag:"force" help:"With --draft: overwrite a draft that this folder has not seen."`
-
-	project string
 }
 
 // step is an Outcome that has not happened yet.
@@ -51,8 +46,8 @@ type step struct {
 }
 
 // plan checks every file, and changes nothing.
-func plan(c *command.Call, paths []string, options applyOptions) ([]step, error) {
-	files, err := readAgents(c, paths, options.project)
+func plan(c *command.Call, sources []source, options applyOptions) ([]step, error) {
+	files, err := readAgents(c, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -68,14 +63,15 @@ func plan(c *command.Call, paths []string, options applyOptions) ([]step, error)
 }
 
 // readAgents reports the faults of all the files together.
-func readAgents(c *command.Call, paths []string, project string) ([]*agentfile.File, error) {
+func readAgents(c *command.Call, sources []source) ([]*agentfile.File, error) {
 	var files []*agentfile.File
 	var faults []lint.Finding
 	fileOf := map[string]string{}
-	for _, path := range paths {
-		file, err := agentfile.Load(path, project)
+	for _, found := range sources {
+		path := found.path
+		file, err := agentfile.Load(path, found.project)
 		if exitcode.Is(err, exitcode.Validation) {
-			faults = append(faults, unparsed(path, exitcode.From(err)))
+			faults = append(faults, lint.Unparsed(path, exitcode.From(err)))
 			continue
 		} else if err != nil {
 			return nil, err
@@ -98,16 +94,6 @@ func readAgents(c *command.Call, paths []string, project string) ([]*agentfile.F
 	return files, lint.Error(faults)
 }
 
-// unparsed lists a file that could not be read among the findings on the others.
-func unparsed(path string, failure *exitcode.Error) lint.Finding {
-	finding := lint.Finding{Code: failure.Reason, File: path, Message: failure.Message, Fix: failure.Hint}
-	var places []document.Place
-	if json.Unmarshal(failure.Details, &places) == nil && len(places) > 0 {
-		finding.Line = places[0].Line
-	}
-	return finding
-}
-
 func (s *step) compare(c *command.Call) error {
 	draft, err := working.Open(c, s.ID, nil)
 	if exitcode.Is(err, exitcode.NotFound) {
@@ -116,13 +102,11 @@ func (s *step) compare(c *command.Call) error {
 	} else if err != nil {
 		return err
 	}
-	agent, wanted := draft.Agent, s.file.Identity
-	s.Action, s.Revision = Unchanged, agent.CurrentRevision
-	if *cmp.Or(wanted.DisplayName, &agent.DisplayName) != agent.DisplayName || *cmp.Or(wanted.Description, &agent.Description) != agent.Description ||
-		wanted.Tags != nil && !slices.Equal(wanted.Tags, agent.Tags) {
+	s.Action, s.Revision = Unchanged, draft.Agent.CurrentRevision
+	if !s.file.Matches(draft.Agent) {
 		s.Action, s.Changes = Updated, append(s.Changes, "metadata")
 	}
-	current, err := s.currentBody(c, draft)
+	current, err := bodyOf(c, draft, s.options.Draft)
 	if err != nil {
 		return err
 	}
@@ -140,17 +124,6 @@ func (s *step) compare(c *command.Call) error {
 		}
 	}
 	return nil
-}
-
-func (s *step) currentBody(c *command.Call, draft *working.Draft) (json.RawMessage, error) {
-	if s.options.Draft {
-		return draft.Body()
-	}
-	if s.Revision == 0 {
-		return nil, nil
-	}
-	revision, err := command.Do(c, api.GetRevision, api.RevisionRef{Agent: s.ID, Revision: s.Revision})
-	return revision.Body, err
 }
 
 // carryOut returns the outcomes of the steps that it finished, also when one fails.

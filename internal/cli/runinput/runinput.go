@@ -17,7 +17,7 @@ import (
 
 // Options is embedded in a command's input. A later source overrides an earlier one.
 type Options struct {
-	Params string   `flag:"params" value:"FILE" help:"A JSON or YAML object of parameters. It is read first."`
+	Params string   `flag:"params" value:"FILE" help:"A JSON or YAML file that holds an object of parameters. It is read first."`
 	Stdin  bool     `flag:"stdin" help:"Read such an object from standard input, after --params."`
 	Pairs  []string `flag:"param,p" value:"KEY=VALUE" help:"One parameter, converted by its declared type. Also KEY=@FILE (the file's text; @- is standard input, @@ a plain @) and KEY:=JSON. Repeat a key to build a STRING_ARRAY."`
 }

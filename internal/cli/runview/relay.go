@@ -57,11 +57,13 @@ func Relay[Req any](c *command.Call, showing Showing, agent string, op api.Strea
 	}
 	var said strings.Builder
 	for event, err := range client.Stream(c.Ctx, workspace, op, request) {
-		if err != nil {
-			return err
+		var frame ndjson.Frame
+		if err == nil {
+			frame, err = translate(agent, event)
 		}
-		frame, err := translate(agent, event)
-		if err != nil {
+		if err != nil && c.Ctx.Err() != nil {
+			return context.Cause(c.Ctx) // It says more than the run's "cancelled".
+		} else if err != nil {
 			return err
 		}
 		switch frame := frame.(type) {
@@ -72,6 +74,9 @@ func Relay[Req any](c *command.Call, showing Showing, agent string, op api.Strea
 		case ndjson.Status:
 			if frame.RecordID != "" {
 				c.Stream().SetRecord(frame.RecordID)
+			}
+			if showing.Final && frame.Message != "" {
+				c.Notice(command.Notice{Reason: cmp.Or(frame.Reason, frame.Status), Message: frame.Message, Hint: frame.Hint})
 			}
 		case ndjson.Text:
 			if showing.Final {
@@ -103,7 +108,7 @@ func (o Showing) close(c *command.Call, done ndjson.Done, said string) error {
 		return exitcode.New(exitcode.Interactive, "waiting_for_human", "The run has paused for a person.").WithHint("%s shows what it waits for. Without --strict this is exit 0.", trace)
 	case len(done.MissingTools) > 0:
 		return exitcode.New(exitcode.Generic, "missing_tools", "The run went without %s.", strings.Join(done.MissingTools, ", ")).
-			WithHint("The tool_missing status frames say why, and fruxon tools list shows what this machine has.").WithDetails(done.MissingTools)
+			WithHint("The notes of %s say why.", trace).WithDetails(done.MissingTools)
 	case done.ToolErrors > 0:
 		return exitcode.New(exitcode.Generic, "tool_errors", "%d of the run's tool calls did not succeed.", done.ToolErrors).WithHint("%s names the first.", trace)
 	case done.Truncated:

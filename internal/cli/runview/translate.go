@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
 )
 
@@ -37,7 +36,7 @@ func translate(agent string, event api.Event) (ndjson.Frame, error) {
 	case "done":
 		return decode(event, func(e api.RunResult) ndjson.Frame { return done(agent, e) })
 	case "error":
-		return nil, failure(event.Data)
+		return nil, api.FailureOf(event)
 	}
 	return nil, nil
 }
@@ -56,6 +55,10 @@ func toolCall(e api.ToolCallEvent) ndjson.Frame {
 
 func done(agent string, result api.RunResult) ndjson.Done {
 	frame := ndjson.Done{Agent: agent, RecordID: result.ExecutionRecordID, SessionID: result.SessionID}
+	if result.Status == api.RunDetached {
+		frame.Status = "detached"
+		return frame
+	}
 	if strings.HasPrefix(strings.ToLower(result.Status), "waiting") {
 		frame.Status, frame.HumanApprovalRequestID = ndjson.WaitingForHuman, result.HumanApprovalRequestID
 		return frame
@@ -66,17 +69,7 @@ func done(agent string, result api.RunResult) ndjson.Done {
 		CachedCost: total.CachedCost, ThinkingCost: total.ThinkingCost, CacheWriteTokens: total.CacheWriteTokens, CacheWriteCost: total.CacheWriteCost,
 		WebSearchCalls: total.WebSearchCalls, WebSearchCost: total.WebSearchCost, ProviderReportedCost: total.ProviderReportedCost, CostUnknown: total.CostUnknown,
 		ModelSource: cmp.Or(total.ModelSource, api.LiveModel), ToolErrors: total.ToolErrors, MissingTools: append([]string{}, total.MissingTools...),
-		Truncated: total.Truncated, Response: &result.Response,
+		BodySource: total.BodySource, Truncated: total.Truncated, Response: &result.Response,
 	}
 	return frame
-}
-
-// failure reads an error event. The hosted service's names no exit code.
-func failure(data json.RawMessage) error {
-	var event api.ErrorEvent
-	_ = json.Unmarshal(data, &event) // Whatever it holds, the run has failed.
-	if event.Code.Known() {
-		return &event.Error
-	}
-	return exitcode.New(exitcode.Server, cmp.Or(event.Slug, "run_failed"), "%s", cmp.Or(event.Message, "The run failed."))
 }

@@ -96,5 +96,5 @@ func (s Store) explainMissing(ctx context.Context, who api.Principal, id string,
 	}
 	ids, _ := db.All(ctx, s.DB, db.Single[string], "SELECT id FROM agents WHERE workspace = $1", who.Workspace) // Only for the hint.
 	return exitcode.New(exitcode.NotFound, "agent_not_found", "There is no agent %q in the workspace %s.", id, who.Workspace).
-		WithHint("%sfruxon agents list shows the agents.", suggest.Sentence(id, ids))
+		WithHint("%sfruxon agents list shows the agents, and fruxon apply FILE creates one.", suggest.Sentence(id, ids))
 }

@@ -14,7 +14,8 @@ const leaseLimit = 30 * time.Second
 
 // Lease is the right to write to one run. It holds only while its epoch is the run's.
 type Lease struct {
-	Record api.Record // As it was when the lease was taken.
+	Record    api.Record // As it was when the lease was taken.
+	StartedBy string
 
 	db        *db.DB
 	workspace string
@@ -28,6 +29,8 @@ type Step struct {
 	Tally   api.Tally
 	Durable bool // Sync it to disk.
 	End     *End
+	// Also, if set, makes other changes in the same transaction.
+	Also func(tx db.Querier) error
 }
 
 // End gives up the lease with the run's outcome.
@@ -68,6 +71,11 @@ func (l *Lease) append(ctx context.Context, tx db.Querier, step Step) error {
 	for i, frame := range step.Frames {
 		seq := lastFrame - len(step.Frames) + i + 1
 		if _, err := tx.ExecContext(ctx, "INSERT INTO frames VALUES ($1, $2, $3, $4, $5)", l.workspace, run, seq, frame.Name, db.JSON(frame.Data)); err != nil {
+			return err
+		}
+	}
+	if step.Also != nil {
+		if err := step.Also(tx); err != nil {
 			return err
 		}
 	}

@@ -43,6 +43,8 @@ type New struct {
 	SessionID string // Empty for a new session.
 	Tally     api.Tally
 	Input     any // All that the run needs to go on in another process.
+	// Also, if set, makes other changes in the same transaction.
+	Also func(tx db.Querier, started api.Record) error
 }
 
 // Start records a run, and gives its lease to this process.
@@ -58,7 +60,7 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 	if run.SessionID == "" {
 		run.SessionID = uuid.NewString()
 	}
-	lease := &Lease{db: s.DB, workspace: who.Workspace, epoch: 1}
+	lease := &Lease{db: s.DB, workspace: who.Workspace, epoch: 1, StartedBy: who.User}
 	return lease, s.DB.Write(ctx, func(tx db.Querier) error {
 		lease.Record, err = scanRecord(tx.QueryRowContext(ctx, `
 			INSERT INTO runs (workspace, id, agent, revision, origin, started_by, session_id, status, start_time, tally, owner, machine, epoch, heartbeat)
@@ -68,7 +70,10 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 			return err
 		}
 		_, err = tx.ExecContext(ctx, "INSERT INTO run_inputs VALUES ($1, $2, $3)", who.Workspace, id.String(), db.JSON(run.Input))
-		return err
+		if err != nil || run.Also == nil {
+			return err
+		}
+		return run.Also(tx, lease.Record)
 	})
 }
 

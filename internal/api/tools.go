@@ -1,0 +1,31 @@
+package api
+
+import "encoding/json"
+
+// ToolReady is the status of a tool that has all it needs to start.
+const ToolReady = "ready"
+
+// ToolState says whether the machine that runs agents can give them a tool.
+type ToolState struct {
+	Name      string         `json:"name"`
+	Status    string         `json:"status"` // ready, no_definition, needs_secret, no_executable, or why it did not start.
+	Message   string         `json:"message,omitempty"`
+	Hint      string         `json:"hint,omitempty"`
+	Functions []ToolFunction `json:"functions,omitempty"`
+}
+
+// ToolFunction is one function of a tool.
+type ToolFunction struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	ReadOnly    bool            `json:"readOnly"`
+	InputSchema json.RawMessage `json:"inputSchema"`
+}
+
+// ToolQuery names the tools to look at.
+type ToolQuery struct {
+	Names     []string `query:"name"`
+	Functions bool     `query:"functions"` // Also list each one's functions, which may start it.
+}
+
+var InspectTools = Op[ToolQuery, []ToolState]{Method: "GET", Path: "/machineTools", Scope: ReadAgents, Feature: "tools that are defined on a machine"}

@@ -1,0 +1,117 @@
+package agents
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"fruxon/internal/api"
+	"fruxon/internal/cli/checks"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/lint"
+	"fruxon/internal/render"
+)
+
+type checkInput struct {
+	agentInput
+	Revision *int `flag:"revision,r" min:"1" help:"Audit this revision in place of the deployed one."`
+}
+
+// Checked is the audit of a deployed agent.
+type Checked struct {
+	Agent    string `json:"agent"`
+	Revision int    `json:"revision"`
+	checks.Audit
+}
+
+func checkCommand() command.Command {
+	return command.Spec[checkInput, Checked]{
+		Path: "agents check", Summary: "Audit a deployed agent's wiring.", Effect: command.Read,
+		Help:     "What would stop a run is a fail, and exit 12. What a run would go on without is a warn, and exit 0. It starts the agent's tools, and calls none.",
+		Examples: []command.Example{{Command: "fruxon agents check assistant", Description: "See whether it is ready to run"}},
+		Run:      check, Text: func(p *render.Printer, checked Checked) { checked.Print(p) },
+	}
+}
+
+func check(c *command.Call, in checkInput) (Checked, error) {
+	agent, err := command.Do(c, api.GetAgent, api.AgentRef{Agent: in.Agent})
+	if err != nil {
+		return Checked{}, err
+	}
+	checked := Checked{Agent: in.Agent, Revision: *cmp.Or(in.Revision, &agent.CurrentRevision)}
+	if checked.Revision == 0 {
+		missing := api.NotDeployed(in.Agent)
+		checked.Add(checks.Check{Title: "Deployment", Status: checks.Fail, Code: missing.Reason, Detail: missing.Message, Hint: missing.Hint})
+		return checked, checked.Verdict()
+	}
+	revision, err := command.Do(c, api.GetRevision, api.RevisionRef{Agent: in.Agent, Revision: checked.Revision})
+	if err != nil {
+		return checked, err
+	}
+	checked.Add(checks.Check{Title: "Deployment", Status: checks.OK, Detail: fmt.Sprintf("Revision %d is deployed.", agent.CurrentRevision)})
+	report := lint.Body(revision.Body)
+	if err := checks.Online(c, in.Agent, revision.Body, &report); err != nil {
+		return checked, err
+	}
+	checked.addFindings(report)
+	checked.addBudgets(c)
+	return checked, checked.Verdict()
+}
+
+// sections sorts findings by where in the body they are. The last takes the rest.
+var sections = []struct {
+	title    string
+	pointers []string
+}{
+	{"Provider", []string{"/definition/provider"}},
+	{"Tools", []string{"/definition/mcpServers", "/definition/tools", "/integration"}},
+	{"Body", []string{""}},
+}
+
+func sectionOf(finding lint.Finding) string {
+	for _, section := range sections {
+		for _, pointer := range section.pointers {
+			if strings.HasPrefix(finding.Pointer, pointer) {
+				return section.title
+			}
+		}
+	}
+	return ""
+}
+
+func (checked *Checked) addFindings(report lint.Report) {
+	for _, section := range sections {
+		before := len(checked.Checks)
+		for i, finding := range append(report.Errors, report.Warnings...) {
+			status := checks.Warn
+			// A run goes on without a tool, and cannot without a key.
+			if i < len(report.Errors) && finding.Code != "unknown_tool" || finding.Code == "provider_auth" {
+				status = checks.Fail
+			}
+			if sectionOf(finding) == section.title {
+				checked.Add(checks.Check{Title: section.title, Status: status, Code: finding.Code, Detail: finding.Message, Hint: finding.Fix})
+			}
+		}
+		if len(checked.Checks) == before {
+			checked.Add(checks.Check{Title: section.title, Status: checks.OK, Detail: "No findings."})
+		}
+	}
+}
+
+func (checked *Checked) addBudgets(c *command.Call) {
+	budgets, err := command.Do(c, api.ListBudgets, api.AgentRef{Agent: checked.Agent})
+	if err != nil {
+		checked.Add(checks.Check{Title: "Budget", Status: checks.Skip, Detail: err.Error(), Hint: exitcode.From(err).Hint})
+	}
+	for _, budget := range budgets {
+		result := checks.Check{Title: "Budget", Status: checks.OK, Detail: fmt.Sprintf("%g%% of the %s %s budget is spent.", budget.UsagePercent, budget.Period, budget.Origin)}
+		if budget.CurrentMonthlyCost >= budget.Amount {
+			result.Status, result.Code, result.Hint = checks.Warn, "budget_exceeded", "Raise it with fruxon agents budget set, or wait for the next period."
+			if budget.EnforceLimit && budget.Origin == api.Production {
+				result.Status = checks.Fail
+			}
+		}
+		checked.Add(result)
+	}
+}

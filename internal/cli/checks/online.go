@@ -1,0 +1,105 @@
+package checks
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fruxon/internal/jsontext"
+
+	"fruxon/internal/api"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/lint"
+	"fruxon/internal/model"
+	"fruxon/internal/provider"
+	"fruxon/internal/suggest"
+)
+
+// lookup adds to a report what only a workspace knows.
+type lookup struct {
+	call   *command.Call
+	agent  string // May be empty.
+	body   api.Body
+	hosted bool
+	report *lint.Report
+}
+
+// Online checks what a body names against the call's workspace. A catalog that
+// cannot be fetched gives a notice, and never a finding.
+func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Report) error {
+	workspace, err := c.Client()
+	if err != nil {
+		return err
+	}
+	l := &lookup{call: c, agent: agent, report: report}
+	_ = json.Unmarshal(raw, &l.body) // The offline lint has reported what does not fit.
+	if l.hosted, err = workspace.Hosted(c.Ctx); err != nil {
+		return err
+	}
+	report.For(l.hosted)
+	if err := workspace.CheckPortable(c.Ctx, raw); err != nil {
+		report.Fail(lint.Unsupported, "/definition", err.Error(), exitcode.From(err).Hint)
+	}
+	l.checkProvider()
+	l.checkTools()
+	return c.Ctx.Err()
+}
+
+// fetched reports whether a catalog came, and says so if it did not.
+func (l *lookup) fetched(catalog string, err error) bool {
+	if err != nil {
+		l.call.Notice(command.Notice{Reason: "catalog_unavailable", Message: fmt.Sprintf("%s were not checked: %v", catalog, err), Hint: exitcode.From(err).Hint})
+	}
+	return err == nil
+}
+
+func (l *lookup) checkTools() {
+	names := l.body.Definition.ToolNames()
+	if names = slices.DeleteFunc(names, func(name string) bool { return name == "" }); len(names) == 0 || l.hosted {
+		return
+	}
+	states, err := command.Do(l.call, api.InspectTools, api.ToolQuery{Names: names, Functions: true})
+	if !l.fetched("The tools", err) {
+		return
+	}
+	for _, state := range states {
+		switch at := l.pointerTo(state.Name); state.Status {
+		case api.ToolReady:
+			l.checkFunctions(state, at)
+		case "no_definition":
+			l.report.Fail("unknown_tool", at, state.Message, state.Hint)
+		default:
+			l.report.Warn("tool_unavailable", at, state.Message, state.Hint)
+		}
+	}
+}
+
+func (l *lookup) pointerTo(tool string) string {
+	definition := l.body.Definition
+	if at := slices.IndexFunc(definition.MCPServers, func(declared string) bool { return api.ServerName(declared) == tool }); at >= 0 {
+		return jsontext.Pointer("/definition/mcpServers", at)
+	}
+	at := slices.IndexFunc(definition.Tools, func(binding api.ToolBinding) bool { return binding.ToolKey.IntegrationID == tool })
+	return jsontext.Pointer("/definition/tools", at) + "/toolKey/integrationId"
+}
+
+func (l *lookup) checkFunctions(state api.ToolState, at string) {
+	definition := l.body.Definition
+	info, _ := provider.Lookup(definition.Provider.ProviderID)
+	var names []string
+	for _, function := range state.Functions {
+		names = append(names, function.Name)
+		_, offered := definition.Binding(api.ToolKey{IntegrationID: state.Name, ID: function.Name})
+		if why := info.Refuses(model.Tool{Name: function.Name, InputSchema: function.InputSchema}); offered && why != "" {
+			l.report.Warn("tool_schema_refused", at, fmt.Sprintf("%s will not be offered %s.%s: %s.", info.Name, state.Name, function.Name, why), "Use another provider, or correct the server's schema.")
+		}
+	}
+	for i, binding := range definition.Tools {
+		if key := binding.ToolKey; key.IntegrationID == state.Name && key.ID != "" && !slices.Contains(names, key.ID) {
+			l.report.Fail("unknown_tool", jsontext.Pointer("/definition/tools", i)+"/toolKey/id", fmt.Sprintf("The tool %s has no function %q.", state.Name, key.ID),
+				suggest.Sentence(key.ID, names)+"Its functions: "+strings.Join(names, ", ")+".")
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package project
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fruxon/internal/agentfile"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/render"
+)
+
+type applyInput struct {
+	Paths  []string `arg:"path" help:"An agent file, or a folder to search for *.agent.yaml, .yml and .json."`
+	DryRun bool     `flag:"dry-run" help:"Report what would change, and change nothing."`
+	applyOptions
+}
+
+// Applied is what became of each file.
+type Applied struct {
+	DryRun  bool      `json:"dry_run"`
+	Results []Outcome `json:"results"`
+}
+
+func applyCommand() command.Command {
+	return command.Spec[applyInput, Applied]{
+		Path: "apply", Summary: "Make the workspace match agent files.", Effect: command.Write, Body: agentfile.Shape{},
+		Help: "Every file is checked before anything changes. An agent that is missing is created, and a revision is deployed only where the body differs. Nothing is ever deleted.",
+		Examples: []command.Example{
+			{Command: "fruxon apply . --dry-run", Description: "See what would change"},
+			{Command: "fruxon apply .", Description: "Deploy every agent under this folder"},
+		},
+		Run: apply,
+		IDs: func(applied Applied) []string {
+			return command.Each(func(o Outcome) string { return o.ID })(applied.Results)
+		},
+		Text: func(p *render.Printer, applied Applied) {
+			p.Table([]string{"kind", "id", "action", "changes", "file"}, command.Each(func(o Outcome) render.Row {
+				return render.Row{o.Kind, o.ID, o.Action, o.Changes, o.File}
+			})(applied.Results))
+			if applied.DryRun {
+				p.Line("%s", p.Dim("Dry run: nothing was changed."))
+			}
+		},
+	}
+}
+
+func apply(c *command.Call, in applyInput) (Applied, error) {
+	applied := Applied{DryRun: in.DryRun}
+	var sources []source
+	for _, path := range in.Paths {
+		found, err := find(path)
+		if err != nil {
+			return applied, err
+		}
+		sources = append(sources, found...)
+	}
+	steps, err := plan(c, sources, in.applyOptions)
+	if err != nil {
+		return applied, err
+	}
+	if in.DryRun {
+		applied.Results = command.Each(func(s step) Outcome { return s.Outcome })(steps)
+		return applied, nil
+	}
+	applied.Results, err = carryOut(c, steps)
+	return applied, command.Verdict(err)
+}
+
+// source is a file to load, and the folder that its prompts must stay in, if that is not the usual one.
+type source struct{ path, project string }
+
+func find(path string) ([]source, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return []source{{path: path}}, nil
+	}
+	project, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	var found []source
+	err = fs.WalkDir(os.DirFS(project), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && agentfile.IsAgentFile(name):
+			found = append(found, source{filepath.Join(path, name), agentfile.ProjectAround(project)})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search %s: %w.", path, err).WithHint("Name a folder or an agent file that you may read.")
+	}
+	if found == nil {
+		return nil, exitcode.New(exitcode.Validation, "nothing_to_apply", "There is no agent file under %s.", path).
+			WithHint("Name each NAME.agent.yaml, .yml or .json. fruxon init DIR writes one to start from.")
+	}
+	return found, nil
+}

@@ -1,0 +1,86 @@
+package document
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v3"
+
+	"fruxon/internal/jsontext"
+)
+
+// Rewrite is Encode over a file's old bytes: the comments of what stays, stay.
+func Rewrite(name string, old []byte, content json.RawMessage) ([]byte, error) {
+	before, err := Parse(name, old)
+	if err != nil {
+		return Encode(name, content)
+	}
+	text, _ := Text(name, old) // Parse has decoded it once.
+	edited := patchJSON(text, jsontext.Diff(before.JSON, content))
+	if IsYAML(name) {
+		edited = patchYAML(text, content)
+	}
+	// An edit that goes through an alias can change more than it meant to.
+	if after, err := Parse(name, edited); err == nil && jsontext.Equal(after.JSON, content) {
+		return edited, nil
+	}
+	return Encode(name, content)
+}
+
+func patchJSON(text string, changes []jsontext.Change) []byte {
+	value, err := hujson.Parse([]byte(text))
+	if err != nil || value.IsStandard() || value.Patch(jsontext.Of(changes)) != nil {
+		return nil
+	}
+	value.Format()
+	return value.Pack()
+}
+
+func patchYAML(text string, content json.RawMessage) []byte {
+	var file yaml.Node
+	wanted, err := yamlNode(content)
+	if err != nil || yaml.Unmarshal([]byte(text), &file) != nil || len(file.Content) != 1 {
+		return nil
+	}
+	file.Content[0] = merge(file.Content[0], wanted)
+	encoded, _ := encodeYAML(&file) // The caller checks what comes out.
+	return encoded
+}
+
+// merge returns wanted's content in old's comments, order and style.
+func merge(old, wanted *yaml.Node) *yaml.Node {
+	if old.Kind != wanted.Kind || old.Kind == yaml.ScalarNode && (old.Value != wanted.Value || old.ShortTag() != wanted.ShortTag()) {
+		wanted.HeadComment, wanted.LineComment, wanted.FootComment = old.HeadComment, old.LineComment, old.FootComment
+		return wanted
+	}
+	var kept []*yaml.Node
+	rest := wanted.Content
+	for i, child := range old.Content {
+		if old.Kind == yaml.SequenceNode && len(rest) > 0 {
+			kept, rest = append(kept, merge(child, rest[0])), rest[1:]
+		}
+		for at := 0; old.Kind == yaml.MappingNode && i%2 == 0 && at < len(rest); at += 2 {
+			if rest[at].Value == child.Value {
+				kept = append(kept, child, merge(old.Content[i+1], rest[at+1]))
+				rest = slices.Delete(rest, at, at+2)
+			}
+		}
+	}
+	old.Content = append(kept, rest...)
+	return old
+}
+
+// UnifiedDiff compares two documents as YAML, where a long prompt differs by its lines.
+func UnifiedDiff(fromName, toName string, from, to json.RawMessage) string {
+	layOut := func(content json.RawMessage) string {
+		sorted, err := jsontext.Decode(content)
+		if err != nil {
+			return ""
+		}
+		text, _ := Encode(".yaml", jsontext.Of(sorted)) // Valid JSON always encodes.
+		return string(text)
+	}
+	return udiff.Unified(fromName, toName, layOut(from), layOut(to))
+}

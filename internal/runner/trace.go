@@ -1,0 +1,170 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+
+	"fruxon/internal/api"
+	"fruxon/internal/engine"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
+)
+
+// Trace tells a run's journal as steps.
+func (r *Runner) Trace(ctx context.Context, who api.Principal, ref api.RecordRef) (api.TraceReport, error) {
+	record, err := r.Runs.Get(ctx, who, ref)
+	if err != nil {
+		return api.TraceReport{}, err
+	}
+	given, body, err := r.inputOf(ctx, who, record.ID)
+	if err != nil {
+		return api.TraceReport{}, err
+	}
+	journal, err := r.journal(ctx, who, record.ID)
+	if err != nil {
+		return api.TraceReport{}, err
+	}
+	t := &tracer{provider: body.Definition.Provider, name: modelName(body), steps: []api.Step{}}
+	for _, entry := range journal {
+		t.add(entry)
+	}
+	t.close(record)
+	report := api.TraceReport{Status: record.Status, Error: record.Error, Trace: api.Trace{Traces: t.steps, TraceHead: api.TraceHead{
+		AgentExecutionRecordID: record.ID, AgentID: record.AgentID, AgentRevision: record.AgentRevision, StartTime: record.StartTime,
+	}}}
+	if record.EndTime != nil {
+		report.Trace.EndTime = *record.EndTime
+	}
+	if report.Notes, err = r.notes(ctx, who, record.ID); err != nil {
+		return report, err
+	}
+	return masked(newMasker(body, given.Parameters), report)
+}
+
+func (r *Runner) notes(ctx context.Context, who api.Principal, run string) ([]api.StatusEvent, error) {
+	frames, err := r.Runs.Frames(ctx, who.Workspace, run, 0)
+	var notes []api.StatusEvent
+	for _, frame := range frames {
+		var status api.StatusEvent
+		if frame.Name == status.EventName() && json.Unmarshal(frame.Data, &status) == nil && status.Message != "" {
+			notes = append(notes, status)
+		}
+	}
+	return notes, err
+}
+
+type tracer struct {
+	provider api.Provider
+	name     string
+	prompt   *engine.Prompt // Until a step has shown it.
+	steps    []api.Step
+	turn     int // The step whose calls are being made.
+}
+
+func (t *tracer) add(entry engine.Entry) {
+	switch {
+	case entry.Prompt != nil:
+		t.prompt = entry.Prompt
+	case entry.Turn != nil:
+		turn := entry.Turn
+		step := t.modelStep(turn.StartedAt, entry.At, turn.Attempts, turn.Text)
+		step.LLMStepTrace.Usage, step.LLMStepTrace.Cost, step.LLMStepTrace.Thinking = turn.Usage, turn.Cost, turn.Thinking
+		t.turn = len(t.steps) - 1
+	case entry.Failure != nil:
+		failure := entry.Failure
+		fail(t.modelStep(failure.StartedAt, entry.At, failure.Attempts, failure.Text), failure.Error.Message, failureStatus(failure.Error))
+	case entry.Repair != nil:
+		fail(&t.steps[t.turn], "The reply broke the output contract: "+entry.Repair.Problem, api.StepFailed)
+	case entry.Intent != nil && t.call(entry.Intent.CallID) == nil:
+		intent := entry.Intent
+		called := toolTrace(intent.Function)
+		called.Parameters = intent.Arguments
+		t.steps[t.turn].Steps = append(t.steps[t.turn].Steps, api.Step{
+			ID: intent.CallID, DisplayName: intent.Function.Name, Type: api.ToolStep, Status: api.TraceInProgress, StartTime: entry.At, ToolTrace: &called,
+		})
+	case entry.Result != nil:
+		result, step := entry.Result, t.call(entry.Result.CallID)
+		step.Status, step.EndTime, step.Duration = api.TraceSuccess, entry.At, entry.At-result.StartedAt
+		if result.IsError {
+			fail(step, result.Text, resultStatus(*result))
+		} else {
+			step.Result = &api.Value{StrValue: result.Text, JSONValue: result.Structured}
+		}
+	}
+}
+
+func (t *tracer) modelStep(start, end int64, attempts int, text string) *api.Step {
+	details := &api.ModelTrace{ProviderID: t.provider.ProviderID, Model: t.provider.Model, Attempts: attempts}
+	if t.prompt != nil {
+		details.SystemInstructions, details.UserMessage, t.prompt = jsontext.Of(t.prompt.System), t.prompt.User, nil
+	}
+	t.steps = append(t.steps, api.Step{
+		ID: turnID(len(t.steps) + 1), DisplayName: t.name, Type: api.ModelStep, Status: api.TraceSuccess,
+		StartTime: start, EndTime: end, Duration: end - start, Result: &api.Value{StrValue: text}, LLMStepTrace: details,
+	})
+	return &t.steps[len(t.steps)-1]
+}
+
+func (t *tracer) call(id string) *api.Step {
+	calls := t.steps[t.turn].Steps
+	for i := range calls {
+		if calls[i].ID == id {
+			return &calls[i]
+		}
+	}
+	return nil
+}
+
+// close shows on the last turn what the run's end means for it.
+func (t *tracer) close(record api.Record) {
+	if len(t.steps) == 0 || record.Error == nil {
+		return
+	}
+	turn := &t.steps[t.turn]
+	for i := range turn.Steps {
+		if turn.Steps[i].Status == api.TraceInProgress {
+			fail(&turn.Steps[i], "The run stopped while this call was under way, so it may have taken effect.", api.StepFailed)
+		}
+	}
+	switch last := &t.steps[len(t.steps)-1]; record.Reason {
+	case "output_contract", "max_tool_loops", "output_limit", "provider_rejected":
+		fail(last, record.Error.Message, api.StepFailed)
+	}
+}
+
+func fail(step *api.Step, message, status string) {
+	if step.Status, step.Error = api.TraceError, jsontext.Of(message); status == api.StepCancelled {
+		step.Status = api.TraceCancelled
+	}
+}
+
+// Result returns what a completed run was given, and what it answered.
+func (r *Runner) Result(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Result, error) {
+	record, err := r.Runs.Get(ctx, who, ref)
+	switch {
+	case err != nil:
+		return api.Result{}, err
+	case record.Error != nil:
+		return api.Result{}, exitcode.New(exitcode.NotFound, "no_result", "The run is %s, so it has no result: %s", record.Status, record.Error.Message).
+			WithHint("fruxon agents executions trace %s %s shows how far it got.", ref.Agent, ref.Record)
+	case record.Status != api.Completed:
+		return api.Result{}, exitcode.New(exitcode.Conflict, "run_unfinished", "The run is %s, so it has no result yet.", record.Status).
+			WithHint("fruxon agents executions wait %s %s follows it.", ref.Agent, ref.Record).AsRetryable()
+	}
+	given, body, err := r.inputOf(ctx, who, record.ID)
+	if err != nil {
+		return api.Result{}, err
+	}
+	var done api.RunResult
+	if err := r.Runs.LastFrame(ctx, who.Workspace, record.ID, &done); err != nil {
+		return api.Result{}, err
+	}
+	result := api.Result{
+		AgentExecutionRecordID: record.ID, AgentID: record.AgentID, AgentRevision: record.AgentRevision, CreatedAt: *record.EndTime,
+		Parameters: hideSecrets(body, given.Parameters), Result: api.Value{StrValue: done.Response},
+	}
+	if body.Definition.OutputContract.WantsJSON() && json.Valid([]byte(done.Response)) {
+		result.Result.JSONValue = json.RawMessage(done.Response)
+	}
+	return result, nil
+}

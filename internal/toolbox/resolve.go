@@ -1,0 +1,22 @@
+package toolbox
+
+import "fruxon/internal/exitcode"
+
+// Resolves fails unless a tool's definition, program and variables are all
+// there. It starts nothing, and does not ask the keychain.
+func (c *Catalog) Resolves(name string) error {
+	tool, err := c.Get(name)
+	if err != nil {
+		return err
+	}
+	if !tool.Stdio.Installed() {
+		return exitcode.New(exitcode.NotFound, "no_executable", "The program of the tool %s is not installed.", name).
+			WithHint("fruxon tools list names it. Install it, or add the tool again with another --command and --replace.")
+	}
+	for _, variable := range tool.Env {
+		if variable.Source() == Unset {
+			return exitcode.New(exitcode.Auth, ReasonNeedsSecret, "The tool %s needs %s.", name, variable.Name).WithHint("%s", variable.HowToSet(name))
+		}
+	}
+	return nil
+}
