@@ -1,6 +1,7 @@
 package agentfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -27,6 +28,11 @@ func IdentityOf(agent api.Agent) Identity {
 func (i Identity) Matches(agent api.Agent) bool {
 	return (i.DisplayName == nil || *i.DisplayName == agent.DisplayName) && (i.Description == nil || *i.Description == agent.Description) &&
 		(i.Tags == nil || slices.Equal(i.Tags, agent.Tags))
+}
+
+// Describes reports whether an agent made from the identity alone would be this one.
+func (i Identity) Describes(agent api.Agent) bool {
+	return i.ID == agent.ID && *cmp.Or(i.DisplayName, &i.ID) == agent.DisplayName && *cmp.Or(i.Description, new("")) == agent.Description && slices.Equal(i.Tags, agent.Tags)
 }
 
 // Compose puts an identity's keys before a body's.

@@ -97,7 +97,7 @@ func (e exported) compare(path string) Action {
 	if _, err := os.Stat(path); err != nil {
 		return Created
 	}
-	if file, err := agentfile.Load(path, ""); err == nil && file.ID == e.agent.ID && file.Matches(e.agent) && jsontext.Equal(file.Body, e.body) {
+	if file, err := agentfile.Load(path, ""); err == nil && file.Describes(e.agent) && jsontext.Equal(file.Body, e.body) {
 		return Unchanged
 	}
 	return Updated
