@@ -69,7 +69,7 @@ func TestRetryAfter(t *testing.T) {
 		0:                      {Headers: map[string]string{"Retry-After": "NaN"}},
 	} {
 		response.Status = 503
-		equal(t, "wait", play(t, "openai", response).fails(passingFault, "503").RetryAfter, want)
+		equal(t, "wait", play(t, "openai", response).fails(passingFault, "503"), want)
 	}
 }
 

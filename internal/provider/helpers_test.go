@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
@@ -74,15 +75,17 @@ type verdict struct {
 
 var passingFault = verdict{exitcode.Server, "provider_error", true}
 
-func (f fixture) fails(want verdict, words string) *exitcode.Error {
+// fails checks the next turn's failure, and returns the wait that it asks for.
+func (f fixture) fails(want verdict, words string) time.Duration {
 	f.Helper()
 	turn, err := f.model.Next(f.Context(), hello, func(string) {})
 	equal(f.T, "turn", turn, model.Turn{})
-	return failed(f.T, err, want, words)
+	failed(f.T, err, want, words)
+	return exitcode.From(err).RetryAfter
 }
 
 // failed checks an error, with words in its message or hint.
-func failed(t *testing.T, err error, want verdict, words string) *exitcode.Error {
+func failed(t *testing.T, err error, want verdict, words string) {
 	t.Helper()
 	if err == nil {
 		t.Fatal("no error")
@@ -92,7 +95,6 @@ func failed(t *testing.T, err error, want verdict, words string) *exitcode.Error
 	if shown := failure.Message + " " + failure.Hint; failure.Hint == "" || !strings.Contains(shown, words) || strings.Contains(shown, key[:10]) {
 		t.Errorf("want a hint, %q and no key in: %s", words, shown)
 	}
-	return failure
 }
 
 // sent checks the last request at a dotted path. An empty want means that nothing is there.

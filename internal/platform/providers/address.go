@@ -46,13 +46,19 @@ func (s Store) isOwn(info provider.Info, address string) bool {
 	return address == "" || origin(address) == origin(info.DefaultBaseURL) || root(address) == root(s.Getenv(info.BaseURLVariable))
 }
 
-// checkTransport refuses an address at which a key would cross a network unencrypted.
-func checkTransport(address string) error {
+// exposed reports whether an address is plain HTTP to another machine.
+func exposed(address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "http" || parsed.Host == "" {
-		return nil // What is no URL is refused when it is opened.
+		return false // What is no URL is refused when it is opened.
 	}
-	if ip, _ := netip.ParseAddr(parsed.Hostname()); ip.IsLoopback() || parsed.Hostname() == "localhost" {
+	ip, _ := netip.ParseAddr(parsed.Hostname())
+	return !ip.IsLoopback() && parsed.Hostname() != "localhost"
+}
+
+// checkTransport refuses an address at which a key would cross a network unencrypted.
+func checkTransport(address string) error {
+	if !exposed(address) {
 		return nil
 	}
 	return exitcode.New(exitcode.Validation, "insecure_address", "A key would travel unencrypted to %s.", origin(address)).

@@ -123,7 +123,8 @@ func checkName(name string) error {
 	first, _ := utf8.DecodeRuneInString(name)
 	opens := unicode.IsLetter(first) || unicode.IsDigit(first)
 	printable := utf8.ValidString(name) && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
-	if opens && printable && name == strings.TrimSpace(name) && utf8.RuneCountInString(name) <= maxNameLength && uuid.Validate(name) != nil {
+	isID := uuid.Validate(name) == nil
+	if opens && printable && !isID && name == strings.TrimSpace(name) && utf8.RuneCountInString(name) <= maxNameLength {
 		return nil
 	}
 	return exitcode.New(exitcode.Validation, "invalid_name", "%.120q cannot be the name of a provider config.", name).

@@ -51,7 +51,8 @@ func (b block) MarshalJSON() ([]byte, error) {
 func (c *Client) messages(conversation []model.Message) []message {
 	var messages []message
 	for _, next := range conversation {
-		role, blocks := "user", []block(nil)
+		role := "user"
+		var blocks []block
 		switch {
 		case next.Turn != nil:
 			role, blocks = "assistant", c.turnBlocks(*next.Turn)

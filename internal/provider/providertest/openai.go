@@ -34,5 +34,5 @@ func writeChatCompletion(out io.Writer, reply Reply, number int) {
 		`"prompt_tokens_details":{"cached_tokens":%d,"cache_write_tokens":%d},"completion_tokens_details":{"reasoning_tokens":%d},`+
 		`"server_tool_use":{"web_search_requests":%d}}`,
 		u.InputTokens, u.OutputTokens, u.InputTokens+u.OutputTokens, u.CachedTokens, u.CacheWriteTokens, u.ThinkingTokens, u.WebSearchCalls))
-	io.WriteString(out, "data: [DONE]\n\n")
+	fmt.Fprint(out, "data: [DONE]\n\n")
 }

@@ -108,7 +108,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, write api) {
 	// A client that has left is no fault of the fake, so write errors go unreported.
 	out := bufio.NewWriterSize(w, 64<<10)
 	if plain || reply.SSE != "" {
-		out.WriteString(reply.Body + reply.SSE)
+		_, _ = out.WriteString(reply.Body + reply.SSE)
 	} else {
 		reply.Usage = reply.usageFor(body)
 		write(out, reply, number)
@@ -132,7 +132,7 @@ func repeat(out io.Writer, times int, write func(io.Writer)) {
 	var event strings.Builder
 	write(&event)
 	for range times {
-		io.WriteString(out, event.String())
+		_, _ = io.WriteString(out, event.String())
 	}
 }
 

@@ -23,6 +23,8 @@ type body struct {
 	total    *time.Timer
 	patience time.Duration
 	source   io.ReadCloser
+	// modelTurn tells a request that may wait for minutes from a short look-up.
+	modelTurn bool
 }
 
 // watch starts the clocks of a request.

@@ -34,10 +34,16 @@ func (s Service) interrupted(response *body) error {
 	if err := response.caller.Err(); err != nil {
 		return err
 	}
-	if limit := context.Cause(response.ctx); limit != nil {
-		return s.Failed(limit.Error())
+	limit := context.Cause(response.ctx)
+	if limit == nil {
+		return nil
 	}
-	return nil
+	failure := s.Failed(limit.Error())
+	if response.modelTurn {
+		// Each further attempt could hold the run for the whole limit again.
+		failure.Retryable, failure.Hint = false, "Check that the model server is not stuck or overloaded, then resume the run or start it again."
+	}
+	return failure
 }
 
 // broken explains a failed read of a response.

@@ -100,6 +100,7 @@ func (s Service) send(ctx context.Context, method, path string, query url.Values
 		address.RawQuery = merged.Encode()
 	}
 	watched := watch(ctx, s.Limits.withDefaults())
+	watched.modelTurn = method == http.MethodPost
 	request, err := http.NewRequestWithContext(watched.ctx, method, address.String(), bytes.NewReader(payload))
 	if err != nil {
 		watched.close()
@@ -110,7 +111,7 @@ func (s Service) send(ctx context.Context, method, path string, query url.Values
 	if payload != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	response, err := sharedClient().Do(request)
+	response, err := sharedClient().Do(request) //nolint:bodyclose // watched takes the body over, and closes it.
 	if err != nil {
 		defer watched.close()
 		return nil, cmp.Or(s.interrupted(watched), error(s.unreachable(err)))

@@ -48,7 +48,7 @@ func (s Service) refused(response *http.Response, body []byte) *exitcode.Error {
 			WithHint("Set a key that may use this model, in %s or the provider config.", s.KeyVariable)
 	case said.unknownModel(), status == http.StatusNotFound && said.mentions("model", "no endpoints"):
 		return failure(exitcode.NotFound, "model_not_found", "does not have this model").
-			WithHint("Set definition.provider.model to a name that %s lists for this key.", s.Name)
+			WithHint("Set definition.provider.model to a name that fruxon llm-providers models %s lists.", s.ID)
 	case status == http.StatusNotFound:
 		return failure(exitcode.NotFound, "model_not_found", "has no such model or route").WithHint("%s", s.checkAddress())
 	case status == http.StatusMethodNotAllowed:

@@ -42,7 +42,7 @@ func serviceAt(t *testing.T, address string) Service {
 
 func serve(t *testing.T, handler http.HandlerFunc) Service {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
+		_, _ = io.Copy(io.Discard, r.Body) // Only then does the server notice a client that leaves.
 		handler(w, r)
 	}))
 	t.Cleanup(server.Close)
@@ -83,6 +83,31 @@ func TestNothingHangs(t *testing.T) {
 		service.Limits = c.limits
 		wantFailure(t, service, exitcode.Server, words)
 	}
+}
+
+func TestOnlyALookUpIsRetryableAfterATimeLimit(t *testing.T) {
+	const brief = 30 * time.Millisecond
+	for _, limits := range []Limits{{FirstByte: brief}, {Idle: brief}, {Total: brief}} {
+		service := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if limits.FirstByte == 0 {
+				send(w, ": ping\n\n")
+			}
+			<-r.Context().Done()
+		})
+		service.Limits = limits
+		if err := service.Stream(t.Context(), "chat", 1, &counter{}); !exitcode.Is(err, exitcode.Server) || exitcode.From(err).Retryable {
+			t.Errorf("%+v: a turn gave %#v", limits, err)
+		}
+		if err := service.Get(t.Context(), "models", nil, new(any)); !exitcode.Is(err, exitcode.Server) || !exitcode.From(err).Retryable {
+			t.Errorf("%+v: a look-up gave %#v", limits, err)
+		}
+	}
+}
+
+func TestAnUnknownModelPointsToTheList(t *testing.T) {
+	service := serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "model not found", http.StatusNotFound) })
+	service.ID = "fake"
+	wantFailure(t, service, exitcode.NotFound, "fruxon llm-providers models fake")
 }
 
 func TestASlowConsumerIsNotASilentServer(t *testing.T) {
