@@ -20,9 +20,9 @@ func (s Store) List(ctx context.Context, who api.Principal, query api.RecordQuer
 	records := []api.Record{}
 	for _, status := range eachOrAny(query.Statuses) {
 		for _, revision := range eachOrAny(query.Revisions) {
-			where := conditions(who, query, status, revision)
+			where, order := conditions(who, query, status, revision)
 			found, err := db.All(ctx, s.DB, scanRecord,
-				"SELECT "+recordColumns+" FROM runs"+where.SQL()+"ORDER BY start_time DESC, id DESC LIMIT "+strconv.Itoa(query.Size()+1), where.Args...)
+				"SELECT "+recordColumns+" FROM runs"+where.SQL()+"ORDER BY "+order+" LIMIT "+strconv.Itoa(query.Size()+1), where.Args...)
 			if err != nil {
 				return api.Page[api.Record]{}, err
 			}
@@ -47,8 +47,8 @@ func eachOrAny[T cmp.Ordered](values []T) []*T {
 	return each
 }
 
-func conditions(who api.Principal, query api.RecordQuery, status *api.RunStatus, revision *int64) *db.Conditions {
-	where := &db.Conditions{}
+func conditions(who api.Principal, query api.RecordQuery, status *api.RunStatus, revision *int64) (where *db.Conditions, order string) {
+	where = &db.Conditions{}
 	where.Add("workspace = ? AND agent = ?", who.Workspace, query.Agent)
 	origin := cmp.Or(query.Origin, api.Production)
 	if query.SessionID == "" {
@@ -59,9 +59,6 @@ func conditions(who api.Principal, query api.RecordQuery, status *api.RunStatus,
 	if origin != api.Production {
 		where.Add("started_by = ?", who.User)
 	}
-	if status != nil {
-		where.Add("status = ?", *status)
-	}
 	if revision != nil {
 		where.Add("revision = CAST(? AS BIGINT)", *revision)
 	}
@@ -70,8 +67,16 @@ func conditions(who api.Principal, query api.RecordQuery, status *api.RunStatus,
 	if query.Until != nil && *query.Until < before.Time {
 		before = db.Cursor{Time: *query.Until + 1}
 	}
+	if status != nil && revision == nil && query.SessionID == "" {
+		// Given status = ?, SQLite walks the index by time, and reads every run to find a rare status.
+		where.Add("(status, start_time) >= (?, ?) AND (status, start_time, id) < (?, ?, ?)", *status, query.Since, *status, before.Time, before.ID)
+		return where, "status DESC, start_time DESC, id DESC"
+	}
+	if status != nil {
+		where.Add("status = ?", *status)
+	}
 	where.Add("start_time >= ? AND (start_time, id) < (?, ?)", query.Since, before.Time, before.ID)
-	return where
+	return where, "start_time DESC, id DESC"
 }
 
 // Cost adds up the runs of one origin that the caller can see.
