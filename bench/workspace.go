@@ -43,9 +43,11 @@ func (w *workspace) program(path string, args ...string) invocation {
 }
 
 // setUp runs fruxon once, untimed.
-func (w *workspace) setUp(args ...string) {
+func (w *workspace) setUp(args ...string) { w.once(w.fruxon(args...)) }
+
+func (w *workspace) once(step invocation) {
 	if w.err == nil {
-		_, w.err = w.fruxon(args...).run()
+		_, w.err = step.run()
 	}
 }
 
