@@ -59,9 +59,6 @@ func Parse(name string, data []byte) (*Document, error) {
 	switch {
 	case content == "":
 		return nil, d.empty()
-	case strings.ContainsRune(text, 0):
-		return nil, exitcode.New(exitcode.Validation, "file_encoding", "%s holds NUL bytes: it is binary, or UTF-16 with no byte-order mark.", name).
-			WithHint("Save it as UTF-8.")
 	case IsYAML(name) || !strings.EqualFold(filepath.Ext(name), ".json") && !strings.ContainsAny(content[:1], "{[/"):
 		err = d.readYAML(text)
 	default:

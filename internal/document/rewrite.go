@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -30,7 +31,8 @@ func Rewrite(name string, old []byte, content json.RawMessage) ([]byte, error) {
 }
 
 func patchJSON(text string, changes []jsontext.Change) []byte {
-	value, err := hujson.Parse([]byte(text))
+	// The parser wants a newline after a final // comment.
+	value, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil || value.IsStandard() || value.Patch(jsontext.Of(changes)) != nil {
 		return nil
 	}
@@ -55,14 +57,15 @@ func merge(old, wanted *yaml.Node) *yaml.Node {
 		wanted.HeadComment, wanted.LineComment, wanted.FootComment = old.HeadComment, old.LineComment, old.FootComment
 		return wanted
 	}
+	if old.Kind == yaml.SequenceNode {
+		old.Content = mergeItems(old.Content, wanted.Content)
+		return old
+	}
 	var kept []*yaml.Node
 	rest := wanted.Content
 	for i, child := range old.Content {
-		if old.Kind == yaml.SequenceNode && len(rest) > 0 {
-			kept, rest = append(kept, merge(child, rest[0])), rest[1:]
-		}
-		for at := 0; old.Kind == yaml.MappingNode && i%2 == 0 && at < len(rest); at += 2 {
-			if rest[at].Value == child.Value {
+		for at := 0; i%2 == 0 && at < len(rest); at += 2 {
+			if rest[at].Value == child.Value && child.ShortTag() != "!!merge" {
 				kept = append(kept, child, merge(old.Content[i+1], rest[at+1]))
 				rest = slices.Delete(rest, at, at+2)
 			}
@@ -70,6 +73,25 @@ func merge(old, wanted *yaml.Node) *yaml.Node {
 	}
 	old.Content = append(kept, rest...)
 	return old
+}
+
+// mergeItems pairs the unchanged items at the end first, so that adding or
+// removing one does not move each later comment to its neighbour.
+func mergeItems(old, wanted []*yaml.Node) []*yaml.Node {
+	oldEnd, end := len(old), len(wanted)
+	for oldEnd > 0 && end > 0 && sameValue(old[oldEnd-1], wanted[end-1]) {
+		oldEnd, end = oldEnd-1, end-1
+		wanted[end] = merge(old[oldEnd], wanted[end])
+	}
+	for i := range min(oldEnd, end) {
+		wanted[i] = merge(old[i], wanted[i])
+	}
+	return wanted
+}
+
+func sameValue(a, b *yaml.Node) bool {
+	var first, second any
+	return a.Decode(&first) == nil && b.Decode(&second) == nil && reflect.DeepEqual(first, second)
 }
 
 // UnifiedDiff compares two documents as YAML, where a long prompt differs by its lines.

@@ -30,8 +30,12 @@ func (d *Document) readYAML(text string) error {
 	switch {
 	case err != nil:
 		line, problem := explainYAML(text, err)
-		return d.fault("syntax_error", line, "invalid YAML: %s", problem).
-			WithHint("Indent with spaces, and quote text that starts with {{ or holds a colon and a space.")
+		hint := "Indent with spaces, and quote text that starts with {{ or holds a colon and a space."
+		// Text copied from a web page has these, and no editor shows them.
+		if before, _, found := strings.Cut(text, "\u00a0"); found {
+			hint += fmt.Sprintf(" Line %d holds a no-break space, which YAML does not take for a space.", strings.Count(before, "\n")+1)
+		}
+		return d.fault("syntax_error", line, "invalid YAML: %s", problem).WithHint("%s", hint)
 	case first.IsZero():
 		return d.empty()
 	case !second.IsZero() && second.Content[0].ShortTag() != "!!null":

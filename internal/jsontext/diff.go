@@ -35,14 +35,30 @@ func diff(changes []Change, at string, from, to json.RawMessage) []Change {
 		for _, member := range newObject {
 			changes = diff(changes, Pointer(at, member.Key), oldObject.Get(member.Key), member.Value)
 		}
-	case json.Unmarshal(from, &oldList) == nil && json.Unmarshal(to, &newList) == nil && len(oldList) == len(newList) && len(newList) > 0:
-		for i := range newList {
-			changes = diff(changes, Pointer(at, i), oldList[i], newList[i])
-		}
+	case json.Unmarshal(from, &oldList) == nil && json.Unmarshal(to, &newList) == nil && len(oldList) > 0 && len(newList) > 0:
+		changes = diffItems(changes, at, oldList, newList)
 	case from == nil:
 		changes = append(changes, Change{Op: "add", Path: at, Value: to})
 	default:
 		changes = append(changes, Change{Op: "replace", Path: at, Value: to})
+	}
+	return changes
+}
+
+// diffItems leaves an unchanged tail alone, so that one item added or removed is one change.
+func diffItems(changes []Change, at string, from, to []json.RawMessage) []Change {
+	for len(from) > 0 && len(to) > 0 && Equal(from[len(from)-1], to[len(to)-1]) {
+		from, to = from[:len(from)-1], to[:len(to)-1]
+	}
+	for i, item := range to {
+		var old json.RawMessage
+		if i < len(from) {
+			old = from[i]
+		}
+		changes = diff(changes, Pointer(at, i), old, item)
+	}
+	for i := len(from) - 1; i >= len(to); i-- {
+		changes = append(changes, Change{Op: "remove", Path: Pointer(at, i)})
 	}
 	return changes
 }
