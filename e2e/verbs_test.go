@@ -22,6 +22,7 @@ import (
 // script is what the verbs of one script share.
 type script struct {
 	model   *providertest.Server
+	hosted  *hostedService
 	streams bool // The last command's stdout is frames.
 	jobs    map[string]*job
 }
@@ -38,6 +39,8 @@ type scriptKey struct{}
 //	replace FILE OLD NEW    edit a file
 //	model FILE              serve these replies as every live provider
 //	requests                put what that model received on stdout
+//	hosted FILE             serve these routes as the hosted workspace acme
+//	received                put its requests since the last time on stdout
 //	start JOB PROGRAM ARGS  run it in the background, into JOB.out and JOB.err
 //	until FILE PATTERN      wait for a file to match
 //	signal JOB NAME         send INT, TERM or KILL
@@ -76,6 +79,8 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 		s.streams = false
 		fmt.Fprintf(ts.Stdout(), "%s\n", jsontext.Of(s.model.Requests()))
 	})
+	add("hosted", 1, serveHosted)
+	add("received", 0, showReceived)
 	add("start", 2, startJob)
 	add("until", 2, waitUntil)
 	add("signal", 2, signalJob)

@@ -56,9 +56,7 @@ fi
 
 step fruxon init
 step fruxon tools add orders --command orders-server
-echo '{"id": "orders"}' >agent.json
-step fruxon agents create --file agent.json
-step fruxon agents revisions create orders --file orders.agent.yaml --output id
+step fruxon apply orders.agent.yaml
 step fruxon agents schema orders
 step fruxon agents validate orders -p "user_query=$question"
 

@@ -106,6 +106,9 @@ func (f *File) readPrompt(path string) (string, error) {
 		return "", err
 	}
 	text, err := document.Text(path, data)
+	if err == nil && strings.TrimSpace(text) == "" {
+		return "", fmt.Errorf("it is empty")
+	}
 	// A checkout on Windows must not deploy a new revision.
 	return strings.ReplaceAll(text, "\r\n", "\n"), err
 }

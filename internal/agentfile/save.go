@@ -79,7 +79,7 @@ func (f *File) savePrompts(content jsontext.Object) (jsontext.Object, error) {
 		var prompt api.Prompt
 		// Reading it shows that the path, through any links, stays in the project.
 		old, err := f.readPrompt(path)
-		if err != nil || json.Unmarshal(definition.Get(key), &prompt) != nil || strings.Contains(prompt.Template, "\r\n") {
+		if err != nil || json.Unmarshal(definition.Get(key), &prompt) != nil || strings.Contains(prompt.Template, "\r\n") || strings.TrimSpace(prompt.Template) == "" {
 			continue
 		}
 		if old != prompt.Template {
