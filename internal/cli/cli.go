@@ -8,8 +8,10 @@ import (
 	"fruxon/internal/cli/agents"
 	"fruxon/internal/cli/budgets"
 	"fruxon/internal/cli/chats"
+	"fruxon/internal/cli/doctor"
 	"fruxon/internal/cli/drafts"
 	"fruxon/internal/cli/executions"
+	"fruxon/internal/cli/guides"
 	"fruxon/internal/cli/project"
 	"fruxon/internal/cli/providers"
 	"fruxon/internal/cli/tools"
@@ -28,7 +30,7 @@ func App(version string, openLocal OpenLocal) *command.App {
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
-			tools.Commands(), providers.Commands(),
+			tools.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()

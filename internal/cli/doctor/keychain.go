@@ -1,0 +1,96 @@
+package doctor
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"fruxon/internal/cli/checks"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/keychain"
+	"fruxon/internal/toolbox"
+)
+
+const (
+	keychainTitle = "Keychain"
+	// probeAccount is never stored. Looking for it shows that the store answers.
+	probeAccount = "doctor/probe"
+)
+
+func (e *exam) checkKeychain() {
+	if _, _, err := e.secrets.Get(e.call.Ctx, probeAccount); err != nil {
+		status := checks.Warn
+		if e.hasStoredSecrets() || exitcode.Is(err, exitcode.Validation) {
+			status = checks.Fail
+		}
+		// Each secret would wait out the same time limit.
+		e.report(keychainTitle, status, err)
+		return
+	}
+	e.Add(describeStore(e.secrets.Backend(), runtime.GOOS, e.call.Getenv("FRUXON_KEYRING") != ""))
+	for _, tool := range e.tools {
+		for _, variable := range tool.Env {
+			if variable.Stored {
+				e.checkSecret(tool, variable)
+			}
+		}
+	}
+}
+
+func (e *exam) hasStoredSecrets() bool {
+	return slices.ContainsFunc(e.tools, func(tool toolbox.Definition) bool {
+		return slices.ContainsFunc(tool.Env, func(variable toolbox.Variable) bool { return variable.Stored })
+	})
+}
+
+// describeStore judges a store that has answered.
+func describeStore(backend keychain.Backend, system string, filesChosen bool) checks.Check {
+	const useFiles = "FRUXON_KEYRING=file and FRUXON_KEYRING_PASSWORD"
+	check := checks.Check{Title: keychainTitle, Status: checks.Warn}
+	switch {
+	case system == "darwin" && !filesChosen && backend != keychain.MacOSKeychain:
+		check.Code, check.Detail = "built_without_cgo", "This fruxon was built without cgo, so it cannot use the macOS Keychain."
+		check.Hint = "Build it with CGO_ENABLED=1, or keep secrets in encrypted files: set " + useFiles + "."
+	case backend == keychain.None && filesChosen:
+		check.Code, check.Detail = keychain.ReasonNoStore, "The encrypted file store is chosen, but has no password."
+		check.Hint = "Set FRUXON_KEYRING_PASSWORD."
+	case backend == keychain.None:
+		check.Code, check.Detail = keychain.ReasonNoStore, "There is no store for secrets, so tools get theirs only from the environment."
+		check.Hint = "To store secrets, set " + useFiles + "."
+	case backend == keychain.EncryptedFile:
+		check.Status, check.Detail = checks.OK, "Secrets are kept in encrypted files in the state folder."
+	default:
+		check.Status, check.Detail = checks.OK, fmt.Sprintf("Secrets are kept in the system's store (%s), which answers.", backend)
+	}
+	return check
+}
+
+func (e *exam) checkSecret(tool toolbox.Definition, variable toolbox.Variable) {
+	title := "Secret " + tool.Name + " " + variable.Name
+	_, found, err := e.secrets.Get(e.call.Ctx, secretAccount(tool, variable.Name))
+	switch {
+	case err != nil:
+		e.report(title, checks.Fail, err)
+	case found:
+		e.note(title, checks.OK, "It can be read.")
+	default:
+		lost := checks.Check{
+			Title: title, Status: checks.Fail, Code: "secret_lost",
+			Detail: fmt.Sprintf("%s was stored for the tool %s, but the store in use does not hold it.", variable.Name, tool.Name),
+			Hint:   fmt.Sprintf("Go back to the store that held it (FRUXON_KEYRING), or pipe its value to: fruxon tools secret set %s %s --stdin", tool.Name, variable.Name),
+		}
+		if variable.FromEnvironment && e.call.Getenv(variable.Name) != "" {
+			lost.Status, lost.Detail = checks.Warn, lost.Detail+" Runs use the exported value."
+		}
+		e.Add(lost)
+	}
+}
+
+// secretAccount is the name under which toolbox stores a secret: see docs/tools.md.
+func secretAccount(tool toolbox.Definition, variable string) string {
+	words := append([]string{"stdio", tool.Stdio.Dir, tool.Stdio.Program}, tool.Stdio.Args...)
+	digest := sha256.Sum256([]byte(strings.Join(words, "\x00")))
+	return fmt.Sprintf("tool/%s/%x/%s", tool.Name, digest[:16], variable)
+}

@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"fruxon/internal/api"
+	"fruxon/internal/cli/checks"
+	"fruxon/internal/client"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/workspace"
+)
+
+const (
+	workspaceTitle = "Workspace"
+	// answerLimit outlasts the limits on connecting and on a busy database, whose errors say more.
+	answerLimit = 15 * time.Second
+)
+
+func (e *exam) checkWorkspace() {
+	target, err := workspace.Resolve(e.home, workspace.Choice{Name: e.call.Workspace, BaseURL: e.call.BaseURL}, e.call.Getenv)
+	switch {
+	case exitcode.HasReason(err, "no_workspace"):
+		e.report(workspaceTitle, checks.Warn, err)
+	case exitcode.HasReason(err, "config_unreadable"), exitcode.HasReason(err, "newer_format"):
+		e.note(workspaceTitle, checks.Skip, "The default is not known, as the settings do not load.")
+	case err != nil:
+		e.report(workspaceTitle, checks.Fail, err)
+	case target.Name == workspace.Local:
+		e.checkLocal()
+	default:
+		e.checkRemote(target)
+	}
+}
+
+func (e *exam) checkLocal() {
+	path := workspace.DatabasePath(e.home)
+	// Opening it would create it.
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+		e.Add(checks.Check{
+			Title: workspaceTitle, Status: checks.Warn, Code: "no_workspace",
+			Detail: "The workspace local is chosen, but has not been created.", Hint: "Run fruxon init.",
+		})
+		return
+	}
+	if err := e.listAgents(); err != nil {
+		e.report(workspaceTitle, checks.Fail, err)
+		return
+	}
+	e.localOpen = true
+	e.note(workspaceTitle, checks.OK, "local, %s, opens from %s.", e.chosenBy(), path)
+}
+
+func (e *exam) checkRemote(target workspace.Target) {
+	e.remote = true
+	if e.offline {
+		e.note(workspaceTitle, checks.Skip, "%s, %s, has a key. %s was not called.", target.Name, e.chosenBy(), target.BaseURL)
+	} else if err := e.listAgents(); err != nil {
+		e.report(workspaceTitle, checks.Fail, err)
+	} else {
+		e.note(workspaceTitle, checks.OK, "%s, %s, accepts the key at %s.", target.Name, e.chosenBy(), target.BaseURL)
+	}
+}
+
+// listAgents is the cheapest call that needs both the store and the key.
+func (e *exam) listAgents() error {
+	connected, err := e.call.Client()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(e.call.Ctx, answerLimit)
+	defer cancel()
+	_, err = client.Do(ctx, connected, api.ListAgents, api.AgentQuery{Paging: api.Paging{PageSize: 1}})
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return exitcode.New(exitcode.Server, "timeout", "The workspace %s did not answer within %s.", connected.Workspace(), answerLimit).
+			WithHint("Check its address and any proxy in between, or pass --offline.")
+	}
+	return err
+}
+
+func (e *exam) chosenBy() string {
+	switch {
+	case e.call.Workspace != "":
+		return "named by --workspace"
+	case e.call.Getenv("FRUXON_WORKSPACE") != "":
+		return "named by FRUXON_WORKSPACE"
+	}
+	return "the default"
+}

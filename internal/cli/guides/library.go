@@ -1,0 +1,72 @@
+package guides
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"strings"
+
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/suggest"
+)
+
+// A file's name is the guide's id, its heading the display name, and its first
+// paragraph the description, by which a driver decides whether to read on.
+//
+//go:embed text/*.md
+var texts embed.FS
+
+const idPrefix = "fruxon-"
+
+// Summary names a guide, and says when to read it.
+type Summary struct {
+	ID          string `json:"id"`
+	DisplayName string `json:"displayName"`
+	Description string `json:"description"`
+}
+
+// Guide is a whole guide.
+type Guide struct {
+	Summary
+	Content string `json:"content"` // Markdown.
+}
+
+// All returns the guides, by id.
+func All() ([]Guide, error) {
+	files, err := fs.Glob(texts, "text/*.md")
+	if err != nil {
+		return nil, err
+	}
+	all := make([]Guide, len(files))
+	for i, file := range files {
+		data, err := texts.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		content := withUnixNewlines(data)
+		heading, rest, _ := strings.Cut(content, "\n\n")
+		description, _, _ := strings.Cut(rest, "\n\n")
+		all[i] = Guide{Summary{strings.TrimSuffix(path.Base(file), ".md"), strings.TrimPrefix(heading, "# "), description}, content}
+	}
+	return all, nil
+}
+
+// withUnixNewlines undoes what git may do to a file on Windows.
+func withUnixNewlines(data []byte) string { return strings.ReplaceAll(string(data), "\r\n", "\n") }
+
+func find(id string) (Guide, error) {
+	all, err := All()
+	if err != nil {
+		return Guide{}, err
+	}
+	wanted := idPrefix + strings.TrimPrefix(id, idPrefix)
+	for _, guide := range all {
+		if guide.ID == wanted {
+			return guide, nil
+		}
+	}
+	ids := command.Each(func(guide Guide) string { return guide.ID })(all)
+	return Guide{}, exitcode.New(exitcode.NotFound, "guide_not_found", "There is no guide %q.", id).
+		WithHint("%sGuides: %s.", suggest.Sentence(wanted, ids), strings.Join(ids, ", "))
+}
