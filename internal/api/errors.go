@@ -28,7 +28,7 @@ func StaleDraft(agent string, seen, current int) *exitcode.Error {
 		return fmt.Sprint("version ", version)
 	}
 	return exitcode.New(exitcode.Conflict, "stale_draft", "The draft of %s has changed: you last saw %s, and the workspace has %s.", agent, state(seen), state(current)).
-		WithHint("Your file is untouched. See the difference with fruxon agents draft diff %[1]s, merge it into your file, then fruxon agents draft push %[1]s --force.", agent)
+		WithHint("Your file is untouched. See the difference with fruxon agents draft diff %[1]s, merge it into your file, then fruxon agents draft push %[1]s --if-match %d.", agent, current)
 }
 
 // TimedOut is the failure of a run that reached its time limit.

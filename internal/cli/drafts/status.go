@@ -76,7 +76,7 @@ func status(c *command.Call, in fileInput) (Status, error) {
 	}
 	switch {
 	case s.LocalEdits && s.NeedsReconcile:
-		s.Next = fmt.Sprintf("Both have changed. Read fruxon agents draft diff %s, merge it into the file, then fruxon agents draft push %[1]s --force.", in.Agent)
+		s.Next = fmt.Sprintf("Both have changed. Read fruxon agents draft diff %s, merge it into the file, then fruxon agents draft push %[1]s --if-match %d.", in.Agent, draft.Version())
 	case s.LocalEdits:
 		s.Next = "fruxon agents draft push " + in.Agent
 	case s.NeedsReconcile:

@@ -89,12 +89,12 @@ func (d *Draft) CheckPush(body json.RawMessage) error {
 	if current, err := d.Body(); err != nil || jsontext.Equal(current, body) {
 		return err
 	}
-	hint := "Nothing was changed. See the difference with fruxon agents draft diff %s --file FILE, take what you need into your file, then fruxon agents draft push %[1]s --file FILE --force."
+	hint := "Nothing was changed. See the difference with fruxon agents draft diff %s --file FILE, take what you need into your file, then fruxon agents draft push %[1]s --file FILE --if-match %d."
 	switch {
 	case d.Tracking == nil:
-		return exitcode.New(exitcode.Conflict, "untracked_draft", "You have a draft of %s that was not pulled into or pushed from this folder.", agent).WithHint(hint, agent)
+		return exitcode.New(exitcode.Conflict, "untracked_draft", "You have a draft of %s that was not pulled into or pushed from this folder.", agent).WithHint(hint, agent, d.Version())
 	case d.Tracking.BaseRevision != d.Base:
-		return exitcode.New(exitcode.Conflict, "stale_draft", "This folder last saw %s on revision %d, and it has changed on revision %d.", agent, d.Tracking.BaseRevision, d.Base).WithHint(hint, agent)
+		return exitcode.New(exitcode.Conflict, "stale_draft", "This folder last saw %s on revision %d, and it has changed on revision %d.", agent, d.Tracking.BaseRevision, d.Base).WithHint(hint, agent, d.Version())
 	}
 	return api.StaleDraft(agent, d.Tracking.Version, d.Version())
 }
@@ -143,7 +143,7 @@ func Publish(c *command.Call, agent string, file *agentfile.File, deploy bool) (
 	if err != nil {
 		return revision, err
 	}
-	storedAsRevision(c, agent, file.Name, revision.Body)
+	defer func() { storedAsRevision(c, file.Name, revision) }()
 	if !deploy || revision.IsCurrent {
 		return revision, nil
 	}

@@ -105,9 +105,15 @@ func (t *Tracking) save(c *command.Call, agent string) {
 
 // storedAsRevision notes that a revision was made from path, so that deploying
 // it does not look like someone else's change.
-func storedAsRevision(c *command.Call, agent, path string, body json.RawMessage) {
-	if tracking, _ := Tracked(c, agent); tracking.Holds(path) { // An unreadable one is reported where it is needed.
-		tracking.RevisionHash = Hash(body)
-		tracking.save(c, agent)
+func storedAsRevision(c *command.Call, path string, revision api.Revision) {
+	tracking, _ := Tracked(c, revision.AgentID) // An unreadable one is reported where it is needed.
+	switch hash := Hash(revision.Body); {
+	case !tracking.Holds(path) && !tracking.Knows(revision.Body):
+		return
+	case revision.IsCurrent:
+		tracking.BaseRevision, tracking.Version, tracking.Hash, tracking.RevisionHash = revision.AgentRevision, 0, hash, ""
+	default:
+		tracking.RevisionHash = hash
 	}
+	tracking.save(c, revision.AgentID)
 }
