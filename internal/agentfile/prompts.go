@@ -2,7 +2,9 @@ package agentfile
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +53,9 @@ func (f *File) inlinePrompts(body jsontext.Object) jsontext.Object {
 			continue
 		}
 		text, err := f.readPrompt(*prompt.File)
+		if refused := new(fs.PathError); errors.As(err, &refused) {
+			err = refused.Err
+		}
 		if err != nil {
 			f.faults.Fail(promptUnreadable, at, fmt.Sprintf("Cannot read the prompt %s: %s.", *prompt.File, strings.TrimSuffix(err.Error(), ".")),
 				fmt.Sprintf("Give a path from the agent file's folder, to a text file inside %s.", f.project))

@@ -107,7 +107,7 @@ func withArticle(kind string) string {
 func shapeFix(shape reflect.Type, wanted string) string {
 	switch {
 	case shape == reflect.TypeFor[api.Prompt]():
-		return `Write {"template": "the text"}.`
+		return `Write {"template": "the text"} or, in a file, {"file": "prompt.md"}.`
 	case shape == reflect.TypeFor[api.ToolBinding]():
 		return `Write {"toolKey": {"integrationId": "TOOL", "id": "FUNCTION"}}. A whole tool goes in mcpServers, by its name.`
 	case wanted == "string":

@@ -41,7 +41,7 @@ type Draft struct {
 
 // Status reports a change of state, or something that the driver should know.
 type Status struct {
-	Status    string `json:"status"` // running, retrying, tool_missing, model_restarted, repairing or warning. More may be added.
+	Status    string `json:"status"` // running, resumed, retrying, tool_missing, model_restarted, repairing or warning. More may be added.
 	Reason    string `json:"reason,omitempty"`
 	Message   string `json:"message,omitempty"`
 	Hint      string `json:"hint,omitempty"`

@@ -85,6 +85,9 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 		return engine.Reply{}, err
 	}
 	loop.Journal, loop.Sink = record, record
+	if len(r.journal) > 0 {
+		record.status(api.StatusEvent{Status: "resumed", Message: "The run goes on from where it had stopped."})
+	}
 	if err := r.announceRestart(ctx, record); err != nil {
 		return engine.Reply{}, err
 	}
@@ -111,6 +114,7 @@ func (r *run) prepare(ctx context.Context, warn func(api.StatusEvent)) (*engine.
 		Price: func(turn model.Turn) model.Cost {
 			cost := opened.Cost(turn)
 			used.Usage, used.Cost = used.Usage.Add(turn.Usage), used.Cost.Add(cost)
+			allowance.uncounted = allowance.uncounted || turn.Usage.InputTokens == 0 && used.ModelSource == api.LiveModel
 			return cost
 		},
 		BeforeTurn: func(ctx context.Context) error {

@@ -14,9 +14,10 @@ const budgetExceeded = "budget_exceeded"
 
 // purse decides, before each model call, whether the run may spend more.
 type purse struct {
-	run    *run
-	priced bool
-	warned map[api.Period]bool
+	run       *run
+	priced    bool
+	uncounted bool // A live model has answered without saying what it used.
+	warned    map[api.Period]bool
 }
 
 // check returns the warnings that are new, or why the run must stop.
@@ -26,8 +27,10 @@ func (p *purse) check(ctx context.Context, used api.Tally) ([]api.StatusEvent, e
 	priced := p.priced && !used.CostUnknown
 	tokens := used.InputTokens + used.OutputTokens
 	switch {
+	case limits.MaxTokens > 0 && p.uncounted:
+		return nil, p.unkeepable("--max-tokens")
 	case limits.MaxCost > 0 && !priced:
-		return nil, p.unpriced("--max-cost")
+		return nil, p.unkeepable("--max-cost")
 	case limits.MaxCost > 0 && used.TotalCost >= limits.MaxCost:
 		return nil, exitcode.New(exitcode.Validation, budgetExceeded, "The run has cost $%g, and its cap is $%g.", used.TotalCost, limits.MaxCost).WithHint("To go on: %s --max-cost N", resume)
 	case limits.MaxTokens > 0 && tokens >= limits.MaxTokens:
@@ -43,7 +46,7 @@ func (p *purse) check(ctx context.Context, used api.Tally) ([]api.StatusEvent, e
 		switch {
 		case budget.Origin != this.Origin:
 		case budget.EnforceLimit && !priced:
-			return nil, p.unpriced("the " + name)
+			return nil, p.unkeepable("the " + name)
 		case budget.EnforceLimit && spent:
 			return nil, exitcode.New(exitcode.Validation, budgetExceeded, "%s", state).
 				WithHint("Wait for the next period, or raise it: fruxon agents budget set %s --origin %s --period %s --amount N", this.AgentID, budget.Origin, budget.Period)
@@ -54,7 +57,11 @@ func (p *purse) check(ctx context.Context, used api.Tally) ([]api.StatusEvent, e
 	return warnings, err
 }
 
-func (p *purse) unpriced(limit string) error {
+func (p *purse) unkeepable(limit string) error {
+	if p.uncounted {
+		return exitcode.New(exitcode.Validation, "usage_unknown", "The server of %s reported no token counts, so %s cannot be kept.", modelName(p.run.body), limit).
+			WithHint("Turn on its usage reporting, or bound the run with --timeout and definition.maxToolLoops instead.")
+	}
 	return exitcode.New(exitcode.Validation, "price_unknown", "The price of %s is not known, so %s cannot be kept.", modelName(p.run.body), limit).
-		WithHint("Give it a price with fruxon llm-providers configs create, or cap the run with --max-tokens instead.")
+		WithHint("Run fruxon llm-providers configs create PROVIDER --name NAME --price input=N,output=N, and set definition.provider.tenantConfigId to NAME. Or cap the run with --max-tokens.")
 }

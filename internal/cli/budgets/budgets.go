@@ -84,6 +84,9 @@ func setCommand() command.Command {
 				}
 				changes.ThresholdRules = append(changes.ThresholdRules, api.Threshold{Percent: percent})
 			}
+			if in.Origin == string(api.Production) {
+				c.Notice(command.Notice{Reason: "production_only", Message: "This budget covers PRODUCTION runs only.", Hint: "Draft runs need one with --origin TEST."})
+			}
 			return command.Do(c, api.SetBudget, api.BudgetPayload{BudgetRef: api.BudgetRef{Agent: in.Agent, Origin: api.Origin(in.Origin)}, Body: changes})
 		},
 	}

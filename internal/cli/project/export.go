@@ -79,7 +79,7 @@ func export(c *command.Call, in exportInput) (any, error) {
 		outcomes = append(outcomes, outcome)
 	}
 	if differing != nil {
-		if err := c.Confirm(fmt.Sprintf("This overwrites what differs in: %s.", strings.Join(differing, ", ")), differing); err != nil {
+		if err := c.Confirm(fmt.Sprintf("This overwrites what differs in these files, or in their prompt files: %s.", strings.Join(differing, ", ")), differing); err != nil {
 			return nil, err
 		}
 	}

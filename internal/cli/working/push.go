@@ -143,6 +143,7 @@ func Publish(c *command.Call, agent string, file *agentfile.File, deploy bool) (
 	if err != nil {
 		return revision, err
 	}
+	noteMissingTools(c, file)
 	defer func() { storedAsRevision(c, file.Name, revision) }()
 	if !deploy || revision.IsCurrent {
 		return revision, nil
@@ -152,4 +153,19 @@ func Publish(c *command.Call, agent string, file *agentfile.File, deploy bool) (
 	}
 	revision.IsCurrent = true
 	return revision, nil
+}
+
+// noteMissingTools says which tools of a file a run would go without. It starts none.
+func noteMissingTools(c *command.Call, file *agentfile.File) {
+	body, _ := api.ParseBody(file.Body)
+	names := body.Definition.ToolNames()
+	if len(names) == 0 {
+		return
+	}
+	states, _ := command.Do(c, api.InspectTools, api.ToolQuery{Names: names}) // It is only advice, and the hosted service has none to give.
+	for _, state := range states {
+		if state.Status != api.ToolReady {
+			c.Notice(command.Notice{Reason: state.Status, Message: file.Name + ": " + state.Message, Hint: state.Hint})
+		}
+	}
 }

@@ -1,5 +1,5 @@
 # Edit this file or prompt.md, then deploy it with: fruxon apply .
-# fruxon agents draft schema lists every key.
+# fruxon apply --schema lists every key.
 id: assistant
 displayName: Assistant
 description: Answers questions briefly.
