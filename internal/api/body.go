@@ -172,6 +172,16 @@ func (d Definition) ToolNames() []string {
 	return names
 }
 
+// SourceOf gives what follows the = in a tool's declaration, if anything does.
+func (d Definition) SourceOf(name string) string {
+	for _, declaration := range d.MCPServers {
+		if _, source, _ := strings.Cut(declaration, "="); ServerName(declaration) == name {
+			return strings.TrimSpace(source)
+		}
+	}
+	return ""
+}
+
 // Binding gives a function's policy, and whether the definition offers it at all.
 func (d Definition) Binding(key ToolKey) (binding ToolBinding, offered bool) {
 	if at := slices.IndexFunc(d.Tools, func(tool ToolBinding) bool { return tool.ToolKey == key }); at >= 0 {

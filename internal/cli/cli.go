@@ -12,6 +12,7 @@ import (
 	"fruxon/internal/cli/drafts"
 	"fruxon/internal/cli/executions"
 	"fruxon/internal/cli/guides"
+	"fruxon/internal/cli/integrations"
 	"fruxon/internal/cli/project"
 	"fruxon/internal/cli/providers"
 	"fruxon/internal/cli/tools"
@@ -30,7 +31,7 @@ func App(version string, openLocal OpenLocal) *command.App {
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
-			tools.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
+			tools.Commands(), integrations.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()

@@ -14,6 +14,7 @@ import (
 	"fruxon/internal/platform/budgets"
 	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/drafts"
+	"fruxon/internal/platform/integrations"
 	"fruxon/internal/platform/providers"
 	"fruxon/internal/platform/runs"
 	"fruxon/internal/runner"
@@ -48,7 +49,7 @@ func openRunner(ctx context.Context, home string, getenv func(string) string) (r
 	process, secrets := runs.NewOwner(filepath.Join(home, "owners")), keychain.Open(home)
 	r = &runner.Runner{
 		Agents: agents.Store{DB: database}, Drafts: drafts.Store{DB: database}, Runs: runs.Store{DB: database, Owner: process},
-		Chats: chats.Store{DB: database}, Budgets: budgets.Store{DB: database},
+		Chats: chats.Store{DB: database}, Budgets: budgets.Store{DB: database}, Integrations: integrations.Store{DB: database, Secrets: secrets},
 		Detach:  func(ctx context.Context, ticket runs.Ticket) error { return spawnWorker(ctx, home, ticket) },
 		Catalog: toolbox.Open(home, secrets), Providers: providers.Store{DB: database, Secrets: secrets, Getenv: getenv},
 	}

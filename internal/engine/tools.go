@@ -27,6 +27,8 @@ type Tool struct {
 	InputSchema json.RawMessage
 	// MayWrite is set unless the function is known to be harmless to repeat.
 	MayWrite bool
+	// Prepare, if set, completes and checks the model's arguments. What it returns is what is kept, shown and sent.
+	Prepare func(arguments json.RawMessage) (json.RawMessage, error)
 	// Call reports a failure in its Output: that is news for the model, not the end of the run.
 	Call func(ctx context.Context, arguments json.RawMessage) Output
 }

@@ -106,7 +106,6 @@ func (r *Report) checkToolPolicy(body api.Body, tool api.ToolBinding, at string)
 				fmt.Sprintf(`Add {"name": %q} to the top-level slots.`, approval.SlotName))
 		}
 	}
-	r.refuseIfOn(len(tool.PinnedParameters) > 0, at+"/pinnedParameters")
 	for i, pinned := range tool.PinnedParameters {
 		r.checkTemplate(body, pinned.Value, jsontext.Pointer(at+"/pinnedParameters", i)+"/value")
 	}

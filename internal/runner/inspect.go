@@ -1,39 +1,53 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"maps"
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/toolbox"
 )
 
 // InspectTools says which of the named tools a run on this machine would get.
-func (r *Runner) InspectTools(ctx context.Context, _ api.Principal, query api.ToolQuery) ([]api.ToolState, error) {
-	states := make([]api.ToolState, len(query.Names))
-	byName := map[string]*api.ToolState{}
-	lacks := func(name string, cause *exitcode.Error) {
-		*byName[name] = api.ToolState{Name: name, Status: cause.Reason, Message: cause.Message, Hint: cause.Hint}
-	}
-	var ready []string
-	for i, name := range query.Names {
-		states[i], byName[name] = api.ToolState{Name: name, Status: api.ToolReady}, &states[i]
-		if err := r.Catalog.Resolves(name); err != nil {
-			lacks(name, exitcode.From(err))
-		} else {
-			ready = append(ready, name)
+func (r *Runner) InspectTools(ctx context.Context, who api.Principal, query api.ToolQuery) ([]api.ToolState, error) {
+	find := r.resolveSources
+	if query.Functions {
+		find = func(ctx context.Context, who api.Principal, names []string) (map[string]source, error) {
+			sources, set, err := r.openSources(ctx, who, api.Body{}, names)
+			if err == nil {
+				set.Close()
+			}
+			return sources, err
 		}
 	}
-	if !query.Functions {
-		return states, nil
+	sources, err := find(ctx, who, query.Names)
+	states := make([]api.ToolState, len(query.Names))
+	for i, name := range query.Names {
+		states[i] = api.ToolState{Name: name, Status: api.ToolReady}
+		if cause := sources[name].missing; cause != nil {
+			states[i] = api.ToolState{Name: name, Status: cause.Reason, Message: cause.Message, Hint: cause.Hint}
+		}
+		for _, function := range sources[name].functions {
+			states[i].Functions = append(states[i].Functions, api.ToolFunction{Name: function.Name, Description: function.Description, ReadOnly: !function.MayWrite, InputSchema: function.InputSchema})
+		}
 	}
-	set := r.Catalog.Start(ctx, ready)
-	defer set.Close()
-	for _, missing := range set.Missing() {
-		lacks(missing.Tool, missing.Err)
+	return states, cmp.Or(err, ctx.Err())
+}
+
+// resolveSources is openSources without starting anything.
+func (r *Runner) resolveSources(ctx context.Context, who api.Principal, names []string) (map[string]source, error) {
+	sources := map[string]source{}
+	var undefined []string
+	for _, name := range names {
+		if err := r.Catalog.Resolves(name); err != nil {
+			if sources[name] = (source{missing: exitcode.From(err)}); exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
+				undefined = append(undefined, name)
+			}
+		}
 	}
-	for _, function := range set.Functions() {
-		state := byName[function.Tool]
-		state.Functions = append(state.Functions, api.ToolFunction{Name: function.Name, Description: function.Description, ReadOnly: function.ReadOnly, InputSchema: function.InputSchema})
-	}
-	return states, ctx.Err()
+	integrations, err := r.integrationTools(ctx, who, api.Body{}, undefined)
+	maps.Copy(sources, integrations)
+	return sources, err
 }

@@ -94,9 +94,17 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 	if loop.History, err = r.history(ctx, record); err != nil {
 		return engine.Reply{}, err
 	}
-	tools, closeTools := r.openTools(ctx, record)
-	defer closeTools()
-	loop.Tools = tools
+	kit, err := r.openTools(ctx)
+	if err != nil {
+		return engine.Reply{}, err
+	}
+	defer kit.set.Close()
+	for _, missing := range kit.missing {
+		if ctx.Err() == nil {
+			record.missing(missing.Tool, missing.Err)
+		}
+	}
+	loop.Tools = kit.tools
 	return loop.Run(ctx, r.journal)
 }
 

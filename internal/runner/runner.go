@@ -14,6 +14,7 @@ import (
 	"fruxon/internal/platform/budgets"
 	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/drafts"
+	"fruxon/internal/platform/integrations"
 	"fruxon/internal/platform/providers"
 	"fruxon/internal/platform/runs"
 	"fruxon/internal/toolbox"
@@ -27,9 +28,10 @@ type Runner struct {
 	Chats   chats.Store
 	Budgets budgets.Store
 	// Detach has another process, which outlives this request, adopt a run.
-	Detach    func(context.Context, runs.Ticket) error
-	Catalog   *toolbox.Catalog
-	Providers providers.Store
+	Detach       func(context.Context, runs.Ticket) error
+	Integrations integrations.Store
+	Catalog      *toolbox.Catalog
+	Providers    providers.Store
 }
 
 // Emit passes an event to whoever is watching a run.

@@ -12,37 +12,89 @@ import (
 	"fruxon/internal/toolbox"
 )
 
-// openTools starts the catalog tools that the body names. One that cannot be
-// had is reported, and the run goes on without it.
-func (r *run) openTools(ctx context.Context, record *recorder) (tools []engine.Tool, closeAll func()) {
-	definition := r.body.Definition
-	set := r.runner.Catalog.Start(ctx, definition.ToolNames())
-	for _, missing := range set.Missing() {
-		if ctx.Err() == nil {
-			record.missing(missing.Tool, missing.Err)
-		}
-	}
-	offered := map[string][]string{}
-	for _, function := range set.Functions() {
-		offered[function.Tool] = append(offered[function.Tool], function.Name)
-		if binding, wanted := definition.Binding(api.ToolKey{IntegrationID: function.Tool, ID: function.Name}); wanted {
-			tools = append(tools, catalogTool(set, function, binding))
-		}
-	}
-	for _, binding := range definition.Tools {
-		key := binding.ToolKey
-		if names, running := offered[key.IntegrationID]; running && !slices.Contains(names, key.ID) {
-			record.missing(key.IntegrationID+"__"+key.ID, exitcode.New(exitcode.NotFound, "no_function", "The tool %s has no function %q.", key.IntegrationID, key.ID).
-				WithHint("%sCorrect its entry in definition.tools.", suggest.Sentence(key.ID, names)))
-		}
-	}
-	return tools, set.Close
+// source is one declared tool: all its functions, or why it cannot be had.
+type source struct {
+	functions []engine.Tool
+	missing   *exitcode.Error
 }
 
-func catalogTool(set *toolbox.Set, function toolbox.Function, binding api.ToolBinding) engine.Tool {
+// toolkit is what a body's declarations come to on this machine.
+type toolkit struct {
+	tools   []engine.Tool
+	missing []toolbox.Missing
+	set     *toolbox.Set
+}
+
+// openTools finds each declared tool. A name that the machine's catalog defines
+// is that tool, and any other may be an integration of the workspace.
+func (r *run) openTools(ctx context.Context) (*toolkit, error) {
+	definition := r.body.Definition
+	names := definition.ToolNames()
+	sources, set, err := r.runner.openSources(ctx, r.who, r.body, names)
+	if err != nil {
+		return nil, err
+	}
+	kit := &toolkit{set: set}
+	for _, name := range names {
+		if cause := sources[name].missing; cause != nil {
+			kit.missing = append(kit.missing, toolbox.Missing{Tool: name, Err: cause})
+			continue
+		}
+		var offered []string
+		for _, function := range sources[name].functions {
+			offered = append(offered, function.Name)
+			if binding, wanted := definition.Binding(api.ToolKey{IntegrationID: name, ID: function.Name}); wanted {
+				kit.tools = append(kit.tools, r.applyPolicy(function, binding))
+			}
+		}
+		for _, binding := range definition.Tools {
+			if key := binding.ToolKey; key.IntegrationID == name && !slices.Contains(offered, key.ID) {
+				kit.missing = append(kit.missing, toolbox.Missing{Tool: name + "__" + key.ID, Err: exitcode.New(exitcode.NotFound, "no_function", "The tool %s has no function %q.", name, key.ID).
+					WithHint("%sfruxon tools list %s shows those that it has.", suggest.Sentence(key.ID, offered), name)})
+			}
+		}
+	}
+	return kit, nil
+}
+
+func (r *Runner) openSources(ctx context.Context, who api.Principal, body api.Body, names []string) (map[string]source, *toolbox.Set, error) {
+	set := r.Catalog.Start(ctx, names)
+	sources := map[string]source{}
+	for _, function := range set.Functions() {
+		sources[function.Tool] = source{functions: append(sources[function.Tool].functions, catalogTool(set, function))}
+	}
+	var undefined []string
+	for _, missing := range set.Missing() {
+		if sources[missing.Tool] = (source{missing: missing.Err}); missing.Err.Reason == toolbox.ReasonNoDefinition {
+			undefined = append(undefined, missing.Tool)
+			suggestInstall(missing.Err, body, missing.Tool)
+		}
+	}
+	if undefined == nil {
+		return sources, set, nil
+	}
+	integrations, err := r.integrationTools(ctx, who, body, undefined)
+	if err != nil {
+		set.Close()
+		return nil, nil, err
+	}
+	for name, found := range integrations {
+		sources[name] = found
+	}
+	return sources, set, nil
+}
+
+// suggestInstall points to the approval that a declared source still needs.
+func suggestInstall(undefined *exitcode.Error, body api.Body, name string) {
+	if body.Definition.SourceOf(name) != "" {
+		undefined.Hint = "Its declaration names a source. fruxon tools status shows the command that installs it."
+	}
+}
+
+func catalogTool(set *toolbox.Set, function toolbox.Function) engine.Tool {
 	return engine.Tool{
 		Function:    engine.Function{Tool: function.Tool, Name: function.Name, DisplayName: function.Title, Type: "Mcp"},
-		Description: function.Description, InputSchema: function.InputSchema, MayWrite: !function.ReadOnly && !binding.SafeToRepeat,
+		Description: function.Description, InputSchema: function.InputSchema, MayWrite: !function.ReadOnly,
 		Call: func(ctx context.Context, arguments json.RawMessage) engine.Output {
 			return engine.Output(set.Call(ctx, function.Tool, function.Name, arguments))
 		},

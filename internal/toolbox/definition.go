@@ -19,10 +19,17 @@ const longestName = 64
 
 // Definition is one approved MCP server. Its JSON names are a storage format.
 type Definition struct {
-	Name        string     `json:"name"`
-	Description string     `json:"description,omitempty"`
-	Stdio       Command    `json:"stdio"`
-	Env         []Variable `json:"env,omitempty"`
+	Name        string  `json:"name"`
+	Description string  `json:"description,omitempty"`
+	Stdio       Command `json:"stdio,omitzero"`
+	// URL is the address of a Streamable HTTP server, which has no Stdio.
+	URL string     `json:"url,omitempty"`
+	Env []Variable `json:"env,omitempty"`
+	// Source is the spec that it was installed from, without a version, and Version the one that is pinned.
+	Source  string `json:"source,omitempty"`
+	Version string `json:"version,omitempty"`
+	// ReadOnly overrules, by function, what the server says of itself.
+	ReadOnly map[string]bool `json:"readOnly,omitempty"`
 }
 
 // Command starts a server that speaks MCP on stdin and stdout.
@@ -35,6 +42,8 @@ type Command struct {
 // Variable names an environment variable that the server needs. It never holds the value.
 type Variable struct {
 	Name string `json:"name"`
+	// Header, for a server with a URL, is the HTTP header that carries the value.
+	Header string `json:"header,omitempty"`
 	// FromEnvironment allows our own environment to supply the value.
 	FromEnvironment bool `json:"fromEnvironment,omitempty"`
 	// Stored records that a secret was set, so that the keychain is otherwise left alone.

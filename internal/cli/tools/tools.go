@@ -3,6 +3,8 @@
 package tools
 
 import (
+	"slices"
+
 	"fruxon/internal/command"
 	"fruxon/internal/keychain"
 	"fruxon/internal/toolbox"
@@ -10,12 +12,12 @@ import (
 
 // Commands returns the tools group.
 func Commands() []command.Command {
-	return []command.Command{
+	return slices.Concat([]command.Command{
 		command.Group{Path: "tools", Summary: "Define the MCP servers that agents may use on this machine.", Aliases: []string{"tool"}},
 		addCommand(), listCommand(), removeCommand(),
 		command.Group{Path: "tools secret", Summary: "Keep tools' secrets in the keychain."},
 		setSecretCommand(),
-	}
+	}, declarationCommands(), lockCommands())
 }
 
 func openCatalog(c *command.Call) (*toolbox.Catalog, error) {

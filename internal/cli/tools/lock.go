@@ -1,0 +1,5 @@
+package tools
+
+import "fruxon/internal/command"
+
+func lockCommands() []command.Command { return nil }

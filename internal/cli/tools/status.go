@@ -1,0 +1,5 @@
+package tools
+
+import "fruxon/internal/command"
+
+func declarationCommands() []command.Command { return nil }
