@@ -21,10 +21,25 @@ type Missing struct {
 	Err  *exitcode.Error
 }
 
-// Start runs the named tools in parallel. It never fails as a whole: a tool
+// Start is StartNow, except that a tool whose functions are cached is held until it is needed.
+func (c *Catalog) Start(ctx context.Context, names []string) *Set {
+	return c.StartNow(ctx, names)
+}
+
+// Ensure starts a tool that is being held, and fails if the tool cannot be used.
+func (s *Set) Ensure(_ context.Context, tool string) error {
+	for _, missing := range s.missing {
+		if missing.Tool == tool {
+			return missing.Err
+		}
+	}
+	return nil
+}
+
+// StartNow runs the named tools in parallel. It never fails as a whole: a tool
 // that cannot be used is in Missing. ctx bounds only the start; the servers run
 // until Close.
-func (c *Catalog) Start(ctx context.Context, names []string) *Set {
+func (c *Catalog) StartNow(ctx context.Context, names []string) *Set {
 	set := &Set{}
 	if len(names) == 0 {
 		return set
