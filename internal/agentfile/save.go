@@ -16,23 +16,33 @@ import (
 // IsAgentFile reports whether a name is one that fruxon apply looks for.
 func IsAgentFile(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
-	return slices.ContainsFunc([]string{".agent.yaml", ".agent.yml", ".agent.json"}, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	return slices.ContainsFunc([]string{".agent.yaml", ".agent.yml", ".agent.json", ".agent.md"}, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
 }
 
 // IdentityOf gives the keys that stand beside an agent's body.
 func IdentityOf(agent api.Agent) Identity {
-	return Identity{ID: agent.ID, DisplayName: &agent.DisplayName, Description: &agent.Description, Tags: append([]string{}, agent.Tags...)}
+	identity := Identity{ID: agent.ID, DisplayName: &agent.DisplayName, Description: &agent.Description, Tags: append([]string{}, agent.Tags...)}
+	if agent.RespondTo != "" {
+		identity.RespondTo = &agent.RespondTo
+	}
+	return identity
 }
 
 // Matches reports whether the agent has every value that the identity states.
 func (i Identity) Matches(agent api.Agent) bool {
 	return (i.DisplayName == nil || *i.DisplayName == agent.DisplayName) && (i.Description == nil || *i.Description == agent.Description) &&
-		(i.Tags == nil || slices.Equal(i.Tags, agent.Tags))
+		(i.Tags == nil || slices.Equal(i.Tags, agent.Tags)) && (i.RespondTo == nil || i.audience() == agent.RespondTo)
+}
+
+func (i Identity) audience() string {
+	spelt, _ := api.ParseRespondTo(*cmp.Or(i.RespondTo, new(api.OwnerOnly))) // The lint reports one that does not parse.
+	return spelt
 }
 
 // Describes reports whether an agent made from the identity alone would be this one.
 func (i Identity) Describes(agent api.Agent) bool {
-	return i.ID == agent.ID && *cmp.Or(i.DisplayName, &i.ID) == agent.DisplayName && *cmp.Or(i.Description, new("")) == agent.Description && slices.Equal(i.Tags, agent.Tags)
+	return i.ID == agent.ID && *cmp.Or(i.DisplayName, &i.ID) == agent.DisplayName && *cmp.Or(i.Description, new("")) == agent.Description &&
+		slices.Equal(i.Tags, agent.Tags) && i.audience() == cmp.Or(agent.RespondTo, api.OwnerOnly)
 }
 
 // Compose puts an identity's keys before a body's.
@@ -48,6 +58,9 @@ func Compose(identity Identity, body json.RawMessage) (jsontext.Object, error) {
 // Save writes a body to a file, with whatever identity states. A file that is
 // there keeps its other identity keys, its comments and its prompt files.
 func Save(path string, identity Identity, body json.RawMessage) error {
+	if IsPersona(path) {
+		return savePersona(path, body)
+	}
 	content, err := Compose(identity, body)
 	if err != nil {
 		return err
@@ -59,7 +72,7 @@ func Save(path string, identity Identity, body json.RawMessage) error {
 				content = append(jsontext.Object{member}, content...)
 			}
 		}
-		if content, err = old.savePrompts(content); err != nil || jsontext.Equal(old.source.JSON, jsontext.Of(content)) {
+		if content, err = old.savePrompts(content); err != nil || jsontext.Equal(jsontext.Of(old.keys), jsontext.Of(content)) {
 			return err
 		}
 		before, _ = os.ReadFile(path) // Without it, only the comments are lost.

@@ -15,6 +15,8 @@ type Agent struct {
 	Description     string          `json:"description"`
 	Tags            []string        `json:"tags"`
 	Type            string          `json:"type,omitempty"`
+	RespondTo       string          `json:"respondTo,omitempty"` // Who may run it. Only our engine has this.
+	Owner           string          `json:"owner,omitempty"`     // The user who created it.
 	Enabled         bool            `json:"enabled"`
 	CurrentRevision int             `json:"currentRevision"` // The deployed revision; 0 before the first.
 	NetworkID       string          `json:"networkId"`       // The hosted Application that it belongs to.
@@ -38,6 +40,7 @@ type AgentChanges struct {
 	Description    *string         `json:"description,omitempty"`
 	Tags           []string        `json:"tags,omitzero"`
 	Type           *string         `json:"type,omitempty"`
+	RespondTo      *string         `json:"respondTo,omitempty"`      // owner (the default), anyone, or allowlist:USER,USER. Only our engine has this.
 	AvatarFileID   *string         `json:"avatarFileId,omitempty"`   // Hosted only.
 	ExternalConfig json.RawMessage `json:"externalConfig,omitempty"` // Hosted only.
 }

@@ -29,3 +29,5 @@ type ToolQuery struct {
 }
 
 var InspectTools = Op[ToolQuery, []ToolState]{Method: "GET", Path: "/machineTools", Scope: ReadAgents, Feature: "tools that are defined on a machine"}
+
+var ResolvedTools = Op[RevisionRef, []string]{Method: "GET", Path: "/agents/{agent}/revisions/{revision}/resolvedTools", Scope: ReadAgents, Feature: "resolvedTools"}

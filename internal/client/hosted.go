@@ -14,6 +14,9 @@ func CreateAgent(ctx context.Context, c *Client, agent api.NewAgent) (api.Agent,
 	if err != nil {
 		return api.Agent{}, err
 	}
+	if hosted && agent.RespondTo != nil {
+		return api.Agent{}, c.RequireEngine(ctx, "respondTo")
+	}
 	if hosted && agent.NetworkID == "" {
 		applications, _, err := Collect(0, func(page api.Paging) (api.Page[api.Application], error) {
 			return Do(ctx, c, api.ListApplications, page)

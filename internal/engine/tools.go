@@ -105,7 +105,8 @@ func (l *Loop) callTools(ctx context.Context) error {
 			}
 			continue
 		}
-		jobs = append(jobs, job{call, l.resolve(call)})
+		tool := l.resolve(&call)
+		jobs = append(jobs, job{call, tool})
 	}
 
 	var running sync.WaitGroup
@@ -140,9 +141,13 @@ func (l *Loop) call(ctx context.Context, tool Tool, call model.ToolCall) (err er
 	return l.record(ctx, Entry{Result: result})
 }
 
-// resolve returns the tool to call, or one that tells the model why not.
-func (l *Loop) resolve(call model.ToolCall) Tool {
+// resolve returns the tool to call, or one that tells the model why not. It completes the call's arguments.
+func (l *Loop) resolve(call *model.ToolCall) Tool {
 	tool, found := l.lookup(call.Name)
+	var unfit error
+	if found && tool.Prepare != nil {
+		call.Arguments, unfit = tool.Prepare(call.Arguments)
+	}
 	var refusal string
 	switch {
 	case !found:
@@ -152,6 +157,8 @@ func (l *Loop) resolve(call model.ToolCall) Tool {
 		refusal = strings.TrimSpace(fmt.Sprintf("There is no tool %s. %s", call.Name, suggest.Sentence(call.Name, slices.Sorted(maps.Keys(l.byName)))))
 	case call.Malformed != "":
 		refusal = fmt.Sprintf("The call was not made, as its arguments are not a JSON object: %.500s", call.Malformed)
+	case unfit != nil:
+		refusal = "The call was not made, as its arguments do not fit the schema: " + unfit.Error()
 	case l.state.unsure[tool.identity()]:
 		refusal = "The call was not made. An earlier call of this function may have taken effect, and a person must check that before it runs again."
 	default:

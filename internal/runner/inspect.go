@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
@@ -14,15 +15,15 @@ import (
 func (r *Runner) InspectTools(ctx context.Context, who api.Principal, query api.ToolQuery) ([]api.ToolState, error) {
 	find := r.resolveSources
 	if query.Functions {
-		find = func(ctx context.Context, who api.Principal, names []string) (map[string]source, error) {
-			sources, set, err := r.openSources(ctx, who, api.Body{}, names)
+		find = func(ctx context.Context, who api.Principal, body api.Body, names []string) (map[string]source, error) {
+			sources, set, err := r.openSources(ctx, who, body, names)
 			if err == nil {
 				set.Close()
 			}
 			return sources, err
 		}
 	}
-	sources, err := find(ctx, who, query.Names)
+	sources, err := find(ctx, who, api.Body{}, query.Names)
 	states := make([]api.ToolState, len(query.Names))
 	for i, name := range query.Names {
 		states[i] = api.ToolState{Name: name, Status: api.ToolReady}
@@ -37,7 +38,7 @@ func (r *Runner) InspectTools(ctx context.Context, who api.Principal, query api.
 }
 
 // resolveSources is openSources without starting anything.
-func (r *Runner) resolveSources(ctx context.Context, who api.Principal, names []string) (map[string]source, error) {
+func (r *Runner) resolveSources(ctx context.Context, who api.Principal, body api.Body, names []string) (map[string]source, error) {
 	sources := map[string]source{}
 	var undefined []string
 	for _, name := range names {
@@ -47,7 +48,22 @@ func (r *Runner) resolveSources(ctx context.Context, who api.Principal, names []
 			}
 		}
 	}
-	integrations, err := r.integrationTools(ctx, who, api.Body{}, undefined)
+	integrations, err := r.integrationTools(ctx, who, body, undefined)
 	maps.Copy(sources, integrations)
 	return sources, err
+}
+
+// ResolvedTools lists the tools of a revision that a run would get. It starts none.
+func (r *Runner) ResolvedTools(ctx context.Context, who api.Principal, ref api.RevisionRef) ([]string, error) {
+	revision, err := r.Agents.Revision(ctx, who, ref)
+	if err != nil {
+		return nil, err
+	}
+	body, err := api.ParseBody(revision.Body)
+	if err != nil {
+		return nil, err
+	}
+	names := append([]string{}, body.Definition.ToolNames()...)
+	sources, err := r.resolveSources(ctx, who, body, names)
+	return slices.DeleteFunc(names, func(name string) bool { return sources[name].missing != nil }), err
 }

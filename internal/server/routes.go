@@ -19,6 +19,7 @@ func New(version string, r *runner.Runner) *Server {
 	s.routeProviders(r.Providers)
 	s.routeRuns(r)
 	s.routeIntegrations(r.Integrations)
+	handle(s, api.ResolvedTools, r.ResolvedTools)
 	handle(s, api.InspectTools, r.InspectTools)
 	return s
 }

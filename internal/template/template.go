@@ -7,6 +7,17 @@ import (
 	"unicode"
 )
 
+// openingBraces stands for two braces that open no placeholder.
+const openingBraces = `{{"{{"}}`
+
+// Literal returns the template that expands to text.
+func Literal(text string) string {
+	if len(Names(text)) == 0 && !strings.Contains(text, openingBraces) {
+		return text
+	}
+	return strings.ReplaceAll(text, "{{", openingBraces)
+}
+
 // Expand replaces each placeholder with value(name), where name is as written
 // between the braces. Braces around anything but a name are literal.
 func Expand(text string, value func(name string) string) string {
@@ -18,7 +29,9 @@ func Expand(text string, value func(name string) string) string {
 			return out.String()
 		}
 		opening := strings.LastIndex(text[:closing], "{{")
-		if name := strings.TrimSpace(text[min(opening+2, closing):closing]); opening >= 0 && IsName(name) {
+		if name := strings.TrimSpace(text[min(opening+2, closing):closing]); strings.HasSuffix(text[:closing+2], openingBraces) {
+			out.WriteString(text[:closing+2-len(openingBraces)] + "{{")
+		} else if opening >= 0 && IsName(name) {
 			out.WriteString(text[:opening])
 			out.WriteString(value(name))
 		} else {

@@ -2,6 +2,7 @@
 package agents
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -63,31 +64,43 @@ func deployed(agent api.Agent) string {
 // Detail is an agent, with what its deployed revision takes.
 type Detail struct {
 	api.Agent
-	Parameters []string `json:"parameters"`
+	Parameters    []string `json:"parameters"`
+	ResolvedTools []string `json:"resolvedTools"` // The declared tools that have their definition, secrets and program.
 }
 
 func getCommand() command.Command {
 	return command.Spec[agentInput, Detail]{
 		Path: "agents get", Summary: "Show an agent.", Effect: command.Read,
 		Examples: []command.Example{{Command: "fruxon agents get assistant", Description: "See its deployed revision and parameter names"}},
-		Run: func(c *command.Call, in agentInput) (Detail, error) {
-			agent, err := command.Do(c, api.GetAgent, api.AgentRef(in))
-			if err != nil || agent.CurrentRevision == 0 {
-				return Detail{Agent: agent, Parameters: []string{}}, err
-			}
-			parameters, err := command.Do(c, api.GetParameters, api.RevisionRef{Agent: in.Agent, Revision: agent.CurrentRevision})
-			return Detail{Agent: agent, Parameters: parameters.Parameters}, err
-		},
-		IDs: func(detail Detail) []string { return []string{detail.ID} },
+		Run:      get,
+		IDs:      func(detail Detail) []string { return []string{detail.ID} },
 		Text: func(p *render.Printer, detail Detail) {
-			p.Fields(append(agentFields(detail.Agent), "Parameters", detail.Parameters)...)
+			p.Fields(append(agentFields(detail.Agent), "Parameters", detail.Parameters, "Resolved tools", detail.ResolvedTools)...)
 		},
 	}
 }
 
+func get(c *command.Call, in agentInput) (Detail, error) {
+	agent, err := command.Do(c, api.GetAgent, api.AgentRef(in))
+	detail := Detail{Agent: agent, Parameters: []string{}, ResolvedTools: []string{}}
+	if err != nil || agent.CurrentRevision == 0 {
+		return detail, err
+	}
+	ref := api.RevisionRef{Agent: in.Agent, Revision: agent.CurrentRevision}
+	parameters, err := command.Do(c, api.GetParameters, ref)
+	if detail.Parameters = parameters.Parameters; err != nil {
+		return detail, err
+	}
+	workspace, _ := c.Client() // It has just answered.
+	if hosted, _ := workspace.Hosted(c.Ctx); !hosted {
+		detail.ResolvedTools, err = command.Do(c, api.ResolvedTools, ref)
+	}
+	return detail, err
+}
+
 func agentFields(agent api.Agent) []any {
 	return []any{
-		"Agent", agent.ID, "Name", agent.DisplayName, "Description", agent.Description, "Tags", agent.Tags,
+		"Agent", agent.ID, "Name", agent.DisplayName, "Description", agent.Description, "Tags", agent.Tags, "Responds to", agent.RespondTo,
 		"Deployed", deployed(agent), "Changed", render.Time(agent.ModifiedAt),
 	}
 }
@@ -134,6 +147,7 @@ type updateInput struct {
 	File        string   `flag:"file,f" help:"JSON or YAML with the fields to change; - for standard input."`
 	Name        *string  `flag:"name" value:"TEXT" help:"The new display name."`
 	Description *string  `flag:"description" value:"TEXT" help:"The new description."`
+	RespondTo   *string  `flag:"respond-to" value:"WHO" help:"Who may run it: owner, anyone, or allowlist:USER,USER."`
 	Tags        []string `flag:"tag" help:"A tag. Those given replace the old ones."`
 }
 
@@ -146,9 +160,9 @@ func updateCommand() command.Command {
 }
 
 func update(c *command.Call, in updateInput) (api.Agent, error) {
-	if in.File == "" && in.Name == nil && in.Description == nil && in.Tags == nil {
+	if in.File == "" && in.Name == nil && in.Description == nil && in.Tags == nil && in.RespondTo == nil {
 		return api.Agent{}, exitcode.New(exitcode.Usage, "missing_flag", "fruxon agents update was given nothing to change.").
-			WithHint("Pass --file, --name, --description or --tag.")
+			WithHint("Pass --file, --name, --description, --respond-to or --tag.")
 	}
 	// The file that created the agent can be edited and passed again.
 	var changes api.NewAgent
@@ -173,6 +187,14 @@ func update(c *command.Call, in updateInput) (api.Agent, error) {
 	}
 	if in.Tags != nil {
 		changes.Tags = in.Tags
+	}
+	changes.RespondTo = cmp.Or(in.RespondTo, changes.RespondTo)
+	workspace, err := c.Client()
+	if err == nil && changes.RespondTo != nil {
+		err = workspace.RequireEngine(c.Ctx, "respondTo")
+	}
+	if err != nil {
+		return api.Agent{}, err
 	}
 	return command.Do(c, api.UpdateAgent, api.AgentPayload[api.AgentChanges]{Agent: in.Agent, Body: changes.AgentChanges})
 }

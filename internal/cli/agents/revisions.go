@@ -36,8 +36,9 @@ func listRevisionsCommand() command.Command {
 
 type createRevisionInput struct {
 	agentInput
-	File   string `flag:"file,f" required:"true" help:"A body or agent file, or - for standard input."`
-	Deploy bool   `flag:"deploy" help:"Also deploy it. An agent's first revision always is."`
+	File string `flag:"file,f" required:"true" help:"A body, agent file or persona, or - for standard input."`
+	working.ModelOption
+	Deploy bool `flag:"deploy" help:"Also deploy it. An agent's first revision always is."`
 }
 
 func createRevisionCommand() command.Command {
@@ -58,7 +59,7 @@ func createRevisionCommand() command.Command {
 }
 
 func createRevision(c *command.Call, in createRevisionInput) (api.Revision, error) {
-	file, err := working.ReadFile(c, in.Agent, in.File)
+	file, err := in.ReadFile(c, in.Agent, in.File)
 	if err != nil {
 		return api.Revision{}, err
 	}

@@ -10,9 +10,10 @@ import (
 
 type pushInput struct {
 	agentInput
-	File    string `flag:"file,f" help:"A body or agent file, or - for standard input. Left out, the tracked file, or AGENT.draft.json."`
-	Force   bool   `flag:"force" help:"Overwrite a draft that this folder has not seen. agents draft undo brings it back."`
-	IfMatch *int   `flag:"if-match" min:"0" help:"Save only if the draft has this version, whatever this folder last saw. 0 means no draft."`
+	File string `flag:"file,f" help:"A body, agent file or persona, or - for standard input. Left out, the tracked file, or AGENT.draft.json."`
+	working.ModelOption
+	Force   bool `flag:"force" help:"Overwrite a draft that this folder has not seen. agents draft undo brings it back."`
+	IfMatch *int `flag:"if-match" min:"0" help:"Save only if the draft has this version, whatever this folder last saw. 0 means no draft."`
 	working.BaseOption
 }
 
@@ -44,7 +45,7 @@ func push(c *command.Call, in pushInput) (Pushed, error) {
 		return Pushed{}, err
 	}
 	path := working.FileFor(in.Agent, in.File, draft.Tracking)
-	file, err := working.ReadFile(c, in.Agent, path)
+	file, err := in.ReadFile(c, in.Agent, path)
 	if err != nil {
 		return Pushed{}, err
 	}

@@ -19,8 +19,9 @@ type runInput struct {
 	Session string `flag:"session,s" value:"ID" help:"Go on with the conversation of an earlier run's session_id."`
 	runview.Launching
 	Deployed bool   `flag:"deployed" help:"Run the deployed revision, although you have a draft."`
-	File     string `flag:"file,f" help:"Save this body or agent file as the draft, and run it; - for standard input."`
-	Restore  bool   `flag:"restore" help:"With --file: leave the draft as it was."`
+	File     string `flag:"file,f" help:"Save this body, agent file or persona as the draft, and run it; - for standard input."`
+	working.ModelOption
+	Restore bool `flag:"restore" help:"With --file: leave the draft as it was."`
 	working.BaseOption
 }
 
@@ -97,7 +98,7 @@ func chooseBody(c *command.Call, in runInput, draft *working.Draft) (json.RawMes
 		noteUnpushedEdits(c, draft)
 		return draft.RequireBody()
 	}
-	file, err := working.ReadFile(c, in.Agent, in.File)
+	file, err := in.ReadFile(c, in.Agent, in.File)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,11 @@ func noteUnpushedEdits(c *command.Call, draft *working.Draft) {
 	if tracking == nil || tracking.File == "" || tracking.Hash == "" {
 		return
 	}
-	if file, err := agentfile.Load(tracking.File, ""); err == nil && !tracking.Knows(file.Body) {
+	file, err := agentfile.Load(tracking.File, "")
+	if err != nil {
+		return
+	}
+	if draft.Complete(file); !tracking.Knows(file.Body) {
 		c.Notice(command.Notice{
 			Reason: "local_edits", Message: tracking.File + " has edits that this run does not include.",
 			Hint: "Pass --file " + tracking.File + " to save and run them.",

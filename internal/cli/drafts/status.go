@@ -136,6 +136,7 @@ func diff(c *command.Call, in diffInput) (Difference, error) {
 		if err != nil {
 			return Difference{}, err
 		}
+		draft.Complete(file)
 		to = side{path, file.Body}
 	}
 	if in.Deployed {

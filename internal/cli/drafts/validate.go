@@ -27,9 +27,10 @@ func schemaCommand() command.Command {
 }
 
 type validateInput struct {
-	Agent  string `arg:"agent" optional:"true" help:"Check this agent's working file or, with none, its draft."`
-	File   string `flag:"file,f" help:"The body or agent file to check; - for standard input."`
-	Online bool   `flag:"online" help:"Also look up its provider config, model and tools in the workspace. This starts its tools, and calls none."`
+	Agent string `arg:"agent" optional:"true" help:"Check this agent's working file or, with none, its draft."`
+	File  string `flag:"file,f" help:"The body, agent file or persona to check; - for standard input."`
+	working.ModelOption
+	Online bool `flag:"online" help:"Also look up its provider config, model and tools in the workspace. This starts its tools, and calls none."`
 }
 
 func validateCommand() command.Command {
@@ -71,7 +72,7 @@ func validate(c *command.Call, in validateInput) (lint.Report, error) {
 			return report, err
 		}
 		report = lint.Body(body)
-	} else if file, err := working.ReadFile(c, in.Agent, path); err == nil {
+	} else if file, err := in.ReadFile(c, in.Agent, path); err == nil {
 		body, report, locate = file.Body, file.Lint(), file.Locate
 	} else if finding := lint.Unparsed(path, exitcode.From(err)); finding.Line > 0 {
 		return lint.Report{Errors: []lint.Finding{finding}, Warnings: []lint.Finding{}}, command.Verdict(err)

@@ -13,7 +13,7 @@ import (
 )
 
 type applyInput struct {
-	Paths  []string `arg:"path" help:"An agent file, or a folder to search for *.agent.yaml, .yml and .json."`
+	Paths  []string `arg:"path" help:"An agent file, or a folder to search for *.agent.yaml, .yml, .json and .md."`
 	DryRun bool     `flag:"dry-run" help:"Report what would change, and change nothing."`
 	applyOptions
 }
@@ -97,7 +97,7 @@ func find(path string) ([]source, error) {
 	}
 	if found == nil {
 		return nil, exitcode.New(exitcode.Validation, "nothing_to_apply", "There is no agent file under %s.", path).
-			WithHint("Name each NAME.agent.yaml, .yml or .json. fruxon init DIR writes one to start from.")
+			WithHint("Name each NAME.agent.yaml, .yml, .json or .md. fruxon init DIR writes one to start from.")
 	}
 	return found, nil
 }

@@ -97,8 +97,11 @@ func (e exported) compare(path string) Action {
 	if _, err := os.Stat(path); err != nil {
 		return Created
 	}
-	if file, err := agentfile.Load(path, ""); err == nil && file.Describes(e.agent) && jsontext.Equal(file.Body, e.body) {
-		return Unchanged
+	if file, err := agentfile.Load(path, ""); err == nil {
+		body, _ := api.ParseBody(e.body) // A stored one parses.
+		if file.FillModel(body.Definition.Provider); file.Describes(e.agent) && jsontext.Equal(file.Body, e.body) {
+			return Unchanged
+		}
 	}
 	return Updated
 }

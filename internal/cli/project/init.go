@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/cli/working"
 	"fruxon/internal/command"
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/provider"
 	"fruxon/internal/render"
-	"fruxon/internal/suggest"
 	"fruxon/internal/workspace"
 )
 
@@ -66,7 +66,7 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 	if in.Model != "" && in.Dir == "" {
 		return Initialized{}, exitcode.New(exitcode.Usage, "missing_argument", "--model is for a starter project, which needs a folder.").WithHint("Did you mean fruxon init DIR --model %s?", in.Model)
 	}
-	chosen, err := ParseModel(in.Model)
+	chosen, err := working.ParseModel(in.Model)
 	if err != nil {
 		return Initialized{}, err
 	}
@@ -116,20 +116,6 @@ func setUpWorkspace(c *command.Call) (Initialized, error) {
 	})
 	result.Default = config.DefaultWorkspace == workspace.Local
 	return result, err
-}
-
-// ParseModel reads provider/model. The model's own name may hold more slashes.
-func ParseModel(word string) (api.Provider, error) {
-	if word == "" || word == provider.Scripted {
-		return api.Provider{ProviderID: provider.Scripted}, nil
-	}
-	id, name, _ := strings.Cut(word, "/")
-	if _, known := provider.Lookup(strings.ToLower(id)); known && strings.TrimSpace(name) != "" {
-		return api.Provider{ProviderID: strings.ToLower(id), Model: name}, nil
-	}
-	ids := command.Each(func(info provider.Info) string { return info.ID })(provider.All())
-	return api.Provider{}, exitcode.New(exitcode.Validation, "invalid_flag_value", "%q is not a provider and a model.", word).
-		WithHint("%sWrite PROVIDER/MODEL, with one of: %s.", suggest.Sentence(id, ids), strings.Join(ids, ", "))
 }
 
 const scriptedStarter = `    # A script needs no key. For a real model, replace it: providerId: openai, model: NAME

@@ -34,6 +34,7 @@ type Outcome struct {
 }
 
 type applyOptions struct {
+	working.ModelOption
 	Draft bool `flag:"draft" help:"Save each body as your draft, and deploy nothing."`
 	Force bool `flag:"force" help:"With --draft: overwrite a draft that this folder has not seen."`
 }
@@ -47,7 +48,7 @@ type step struct {
 
 // plan checks every file, and changes nothing.
 func plan(c *command.Call, sources []source, options applyOptions) ([]step, error) {
-	files, err := readAgents(c, sources)
+	files, err := readAgents(c, sources, options.ModelOption)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,7 @@ func plan(c *command.Call, sources []source, options applyOptions) ([]step, erro
 }
 
 // readAgents reports the faults of all the files together.
-func readAgents(c *command.Call, sources []source) ([]*agentfile.File, error) {
+func readAgents(c *command.Call, sources []source, fallback working.ModelOption) ([]*agentfile.File, error) {
 	var files []*agentfile.File
 	var faults []lint.Finding
 	fileOf := map[string]string{}
@@ -76,9 +77,18 @@ func readAgents(c *command.Call, sources []source) ([]*agentfile.File, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		if err := fallback.Fill(file); err != nil {
+			return nil, err
+		}
 		report, err := working.Vet(c, file)
 		if err != nil {
 			return nil, err
+		}
+		if file.RespondTo != nil {
+			workspace, _ := c.Client() // Vet has reached it.
+			if err := workspace.RequireEngine(c.Ctx, "respondTo"); err != nil {
+				return nil, err
+			}
 		}
 		if file.ID == "" {
 			report.Fail("missing_agent_id", "/id", "The file has no id.", "Add id, beside definition, with the agent's name.")
@@ -143,7 +153,7 @@ func (s *step) carryOut(c *command.Call) error {
 	if err != nil {
 		return err
 	}
-	changes := api.AgentChanges{DisplayName: s.file.DisplayName, Description: s.file.Description, Tags: s.file.Tags}
+	changes := api.AgentChanges{DisplayName: s.file.DisplayName, Description: s.file.Description, Tags: s.file.Tags, RespondTo: s.file.RespondTo}
 	if s.Action == Created {
 		_, err = client.CreateAgent(c.Ctx, workspace, api.NewAgent{ID: s.ID, AgentChanges: changes})
 	} else if slices.Contains(s.Changes, "metadata") {

@@ -16,6 +16,7 @@ func (d *Draft) HasEdits(path string) (bool, error) {
 	if err != nil {
 		return !exitcode.HasReason(err, "file_not_found"), nil
 	}
+	d.Complete(file)
 	if err := file.CheckAgent(d.Agent.ID); err != nil || d.Tracking.Holds(path) && d.Tracking.Knows(file.Body) {
 		return false, err
 	}

@@ -27,11 +27,11 @@ func FileFor(agent, named string, tracking *Tracking) string {
 
 // ReadFile reads a body or agent file, which must not be another agent's.
 func ReadFile(c *command.Call, agent, path string) (*agentfile.File, error) {
-	source, err := c.ReadDocument(path)
+	name, data, err := c.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	file, err := agentfile.From(source, "")
+	file, err := agentfile.Parse(name, data, "")
 	if err != nil || agent == "" {
 		return file, err
 	}

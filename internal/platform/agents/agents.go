@@ -16,12 +16,12 @@ import (
 // Store holds every workspace's agents.
 type Store struct{ DB *db.DB }
 
-const agentColumns = "id, display_name, description, tags, type, current_revision, created_at, modified_at"
+const agentColumns = "id, display_name, description, tags, type, respond_to, created_by, current_revision, created_at, modified_at"
 
 func scanAgent(row db.Row) (api.Agent, error) {
 	agent := api.Agent{Enabled: true}
 	err := row.Scan(&agent.ID, db.JSON(&agent.DisplayName), db.JSON(&agent.Description), db.JSON(&agent.Tags), db.JSON(&agent.Type),
-		&agent.CurrentRevision, &agent.CreatedAt, &agent.ModifiedAt)
+		db.JSON(&agent.RespondTo), &agent.Owner, &agent.CurrentRevision, &agent.CreatedAt, &agent.ModifiedAt)
 	return agent, err
 }
 
@@ -57,15 +57,23 @@ func (s Store) Update(ctx context.Context, who api.Principal, request api.AgentP
 }
 
 func update(ctx context.Context, q db.Querier, who api.Principal, id string, changes api.AgentChanges) (api.Agent, error) {
+	if changes.RespondTo != nil {
+		audience, err := api.ParseRespondTo(*changes.RespondTo)
+		if err != nil {
+			return api.Agent{}, err
+		}
+		changes.RespondTo = &audience
+	}
 	return scanAgent(q.QueryRowContext(ctx, `
 		UPDATE agents SET
 			display_name = COALESCE(NULLIF($3, 'null'), display_name),
 			description = COALESCE(NULLIF($4, 'null'), description),
 			tags = COALESCE(NULLIF($5, 'null'), tags),
 			type = COALESCE(NULLIF($6, 'null'), type),
+			respond_to = COALESCE(NULLIF($8, 'null'), respond_to),
 			modified_at = $7
 		WHERE workspace = $1 AND id = $2 RETURNING `+agentColumns,
-		who.Workspace, id, db.JSON(changes.DisplayName), db.JSON(changes.Description), db.JSON(changes.Tags), db.JSON(changes.Type), db.Now()))
+		who.Workspace, id, db.JSON(changes.DisplayName), db.JSON(changes.Description), db.JSON(changes.Tags), db.JSON(changes.Type), db.Now(), db.JSON(changes.RespondTo)))
 }
 
 // Get returns one agent.
