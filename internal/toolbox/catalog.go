@@ -43,6 +43,7 @@ type Addition struct {
 	Definition     Definition
 	Change         Change
 	DeletedSecrets []string // Variables whose secrets belonged to the replaced definition.
+	replaced       Definition
 }
 
 // List returns every definition, by name.
@@ -66,6 +67,12 @@ func (c *Catalog) Get(name string) (Definition, error) {
 // Add stores what Define returned. A different definition of the same name is
 // a conflict unless replace is set.
 func (c *Catalog) Add(ctx context.Context, definition Definition, replace bool) (Addition, error) {
+	addition, err := c.store(ctx, definition, replace)
+	c.discardUnused(ctx, addition.replaced)
+	return addition, err
+}
+
+func (c *Catalog) store(ctx context.Context, definition Definition, replace bool) (Addition, error) {
 	definition.Env = slices.Clone(definition.Env) // Carrying secrets over marks them.
 	addition := Addition{Definition: definition, Change: Added}
 	err := c.file.update(ctx, func(all definitions) (_ definitions, err error) {
@@ -80,10 +87,9 @@ func (c *Catalog) Add(ctx context.Context, definition Definition, replace bool) 
 			return all, nil
 		}
 		if !replace {
-			return nil, exitcode.New(exitcode.Conflict, "tool_exists", "The tool %s is already defined, with %s.", old.Name, difference).
-				WithHint("See it with `fruxon tools list`. Add --replace to overwrite it, or choose another name.")
+			return nil, alreadyDefined(old.Name, difference)
 		}
-		addition.Change = Replaced
+		addition.Change, addition.replaced = Replaced, old
 		addition.DeletedSecrets, err = c.handOverSecrets(ctx, old, definition)
 		all[at] = definition
 		return all, err
@@ -91,17 +97,26 @@ func (c *Catalog) Add(ctx context.Context, definition Definition, replace bool) 
 	return addition, err
 }
 
-// Remove deletes a definition and its secrets, and names the variables that had
-// one. If the keychain fails the definition stays, so that no secret is orphaned.
+func alreadyDefined(name, difference string) error {
+	return exitcode.New(exitcode.Conflict, "tool_exists", "The tool %s is already defined, with %s.", name, difference).
+		WithHint("See it with `fruxon tools list`. Add --replace to overwrite it, or choose another name.")
+}
+
+// Remove deletes a definition, its secrets and an installation that no other
+// tool uses, and names the variables that had a secret.
+// If the keychain fails the definition stays, so that no secret is orphaned.
 func (c *Catalog) Remove(ctx context.Context, name string) (deletedSecrets []string, err error) {
+	var removed Definition
 	err = c.file.update(ctx, func(all definitions) (definitions, error) {
 		at, err := all.find(name)
 		if err != nil {
 			return nil, err
 		}
-		deletedSecrets, err = c.handOverSecrets(ctx, all[at], Definition{})
+		removed = all[at]
+		deletedSecrets, err = c.handOverSecrets(ctx, removed, Definition{})
 		return slices.Delete(all, at, at+1), err
 	})
+	c.discardUnused(ctx, removed)
 	return deletedSecrets, err
 }
 

@@ -17,12 +17,13 @@ import (
 	"github.com/natefinch/atomic"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/toolbox/source"
 )
 
 const (
 	// formatVersion rises with every new field, so that an older program
 	// refuses a catalog that it would otherwise rewrite without them.
-	formatVersion = 1
+	formatVersion = 2
 	// lockPatience outlasts a holder that is waiting for the keychain.
 	lockPatience = 30 * time.Second
 )
@@ -55,7 +56,7 @@ func (f catalogFile) read() (definitions, error) {
 		return nil, f.corrupt(err)
 	}
 	if header.Version > formatVersion {
-		return nil, exitcode.New(exitcode.Validation, "catalog_too_new", "The tool catalog %s has format %d, and this fruxon reads only format %d.", f.path(), header.Version, formatVersion).
+		return nil, exitcode.New(exitcode.Validation, "catalog_too_new", "The tool catalog %s has format %d, and this fruxon reads up to format %d.", f.path(), header.Version, formatVersion).
 			WithHint("Upgrade fruxon. The file was left as it is.")
 	}
 	var document catalogDocument
@@ -82,14 +83,29 @@ func (d catalogDocument) check() error {
 		if d.Tools.index(tool.Name) != at {
 			return fmt.Errorf("%s is defined twice", tool.Name)
 		}
-		if tool.Stdio.Program == "" {
-			return fmt.Errorf("%s has no command", tool.Name)
+		if err := tool.checkOrigin(); err != nil {
+			return fmt.Errorf("%s %w", tool.Name, err)
 		}
 		for _, variable := range tool.Env {
 			if err := checkVariableName(variable.Name); err != nil {
 				return fmt.Errorf("%s: %w", tool.Name, err)
 			}
 		}
+	}
+	return nil
+}
+
+func (d Definition) checkOrigin() error {
+	switch {
+	case d.URL == "" && d.Stdio.Program == "":
+		return errors.New("has no command")
+	case d.URL == "":
+		return nil
+	case d.Stdio.Program != "":
+		return errors.New("has both a command and an address")
+	}
+	if spec, err := source.Parse(d.URL); err != nil || spec.URL == "" {
+		return errors.New("has an address that is not allowed")
 	}
 	return nil
 }

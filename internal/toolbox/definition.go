@@ -1,8 +1,10 @@
 package toolbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,25 +52,39 @@ type Variable struct {
 	Stored bool `json:"stored,omitempty"`
 }
 
-// Proposal is a definition as a person gives it.
+// Proposal is a definition as a person gives it, with either Program or From.
 type Proposal struct {
 	Name        string
 	Description string
 	Program     string
+	From        string // A source spec.
 	Args        []string
 	Env         []string
+	Headers     []string // The names of an address's secret headers.
+	ReadOnly    map[string]bool
+	// InstallScripts lets a package run code of its own while it is installed.
+	InstallScripts bool
 }
 
-// Define checks a proposal and ties it to the current folder.
+// Define checks the proposal of a command, and ties it to the current folder.
+// One with a source needs Plan.
 func Define(proposal Proposal) (Definition, error) {
+	if len(proposal.Headers) > 0 {
+		return Definition{}, invalidDefinition("Only a tool with an address takes headers.").WithHint("Declare a variable with --env instead.")
+	}
+	definition, err := describe(proposal)
+	if err == nil {
+		definition.Stdio, err = defineCommand(proposal.Program, proposal.Args)
+	}
+	return definition, err
+}
+
+// describe is the part of a definition that does not depend on how it is reached.
+func describe(proposal Proposal) (Definition, error) {
 	if err := checkToolName(proposal.Name); err != nil {
 		return Definition{}, err
 	}
-	command, err := defineCommand(proposal.Program, proposal.Args)
-	if err != nil {
-		return Definition{}, err
-	}
-	definition := Definition{Name: proposal.Name, Description: proposal.Description, Stdio: command}
+	definition := Definition{Name: proposal.Name, Description: proposal.Description, ReadOnly: proposal.ReadOnly}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(proposal.Env))) {
 		if err := checkVariableName(name); err != nil {
 			return Definition{}, err
@@ -151,10 +167,29 @@ func (c Command) Installed() bool {
 	return err == nil
 }
 
+// Runs is the quoted command, or the address.
+func (d Definition) Runs() string {
+	if d.URL != "" {
+		return d.URL
+	}
+	return d.Stdio.String()
+}
+
+// PinnedSource is the spec that gives this very tool again, or "" for a command.
+func (d Definition) PinnedSource() string {
+	if d.Version != "" {
+		return d.Source + "@" + d.Version
+	}
+	return cmp.Or(d.URL, d.Source)
+}
+
 // fingerprint identifies what was approved to run. The folder is part of it,
 // because `node server.js` is another program in another folder.
 func (d Definition) fingerprint() string {
 	words := append([]string{"stdio", d.Stdio.Dir, d.Stdio.Program}, d.Stdio.Args...)
+	if d.URL != "" || d.Source != "" {
+		words = append([]string{"source", d.URL, d.Source, d.Version}, words...)
+	}
 	digest := sha256.Sum256([]byte(strings.Join(words, "\x00")))
 	return hex.EncodeToString(digest[:16])
 }
@@ -171,14 +206,22 @@ func (d Definition) variable(name string) *Variable {
 
 // differenceFrom names the first part in which two definitions differ, or "".
 func (d Definition) differenceFrom(other Definition) string {
-	sameGrant := func(a, b Variable) bool { return a.Name == b.Name && a.FromEnvironment == b.FromEnvironment }
+	sameGrant := func(a, b Variable) bool {
+		return a.Name == b.Name && a.Header == b.Header && a.FromEnvironment == b.FromEnvironment
+	}
 	switch {
+	case d.URL != other.URL || d.Source != other.Source:
+		return "another source"
+	case d.Version != other.Version:
+		return "version " + d.Version
 	case d.Stdio.String() != other.Stdio.String():
 		return "another command"
 	case d.Stdio.Dir != other.Stdio.Dir:
 		return "another folder"
 	case !slices.EqualFunc(d.Env, other.Env, sameGrant):
 		return "other variables"
+	case !maps.Equal(d.ReadOnly, other.ReadOnly):
+		return "other functions marked as read-only or writing"
 	case d.Description != other.Description:
 		return "another description"
 	}

@@ -9,7 +9,11 @@ func (c *Catalog) Resolves(name string) error {
 	if err != nil {
 		return err
 	}
-	if !tool.Stdio.Installed() {
+	if tool.URL == "" && !tool.Stdio.Installed() {
+		if tool.Source != "" {
+			return exitcode.New(exitcode.NotFound, "no_executable", "The installation of the tool %s is gone.", name).
+				WithHint("Add it again as before, with --from %s", tool.PinnedSource())
+		}
 		return exitcode.New(exitcode.NotFound, "no_executable", "The program of the tool %s is not installed.", name).
 			WithHint("fruxon tools list names it. Install it, or add the tool again with another --command and --replace.")
 	}
