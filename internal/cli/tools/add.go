@@ -1,21 +1,28 @@
 package tools
 
 import (
+	"slices"
 	"strings"
 
 	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/render"
 	"fruxon/internal/toolbox"
 )
 
 type addInput struct {
-	Name        string   `arg:"name" help:"What agents call the tool in mcpServers."`
-	Command     string   `flag:"command" value:"PROGRAM" required:"true" help:"The server's program: a path, or a name on PATH. No shell reads it."`
-	ArgLists    []string `flag:"args" value:"A,B" help:"Arguments, split at commas."`
-	Args        []string `flag:"arg" value:"TEXT" help:"One argument, commas and all. These follow those of --args."`
-	Env         []string `flag:"env" value:"NAME" help:"A variable that the server gets: its stored secret, or else its value in the run's environment."`
-	Description string   `flag:"description" value:"TEXT" help:"What the tool is for."`
-	Replace     bool     `flag:"replace" help:"Overwrite a different tool of this name. Another command or folder loses its secrets."`
+	Name           string   `arg:"name" help:"What agents call the tool in mcpServers."`
+	From           string   `flag:"from" value:"SPEC" help:"npm:, uvx: or pipx: and a package, with an optional @VERSION, or an https:// address."`
+	Command        string   `flag:"command" value:"PROGRAM" help:"The server's program: a path, or a name on PATH. No shell reads it."`
+	ArgLists       []string `flag:"args" value:"A,B" help:"Arguments, split at commas."`
+	Args           []string `flag:"arg" value:"TEXT" help:"One argument, commas and all. These follow those of --args."`
+	Env            []string `flag:"env" value:"NAME" help:"A variable that the server gets: its stored secret, or else its value in the run's environment."`
+	Headers        []string `flag:"header" value:"NAME" help:"A secret header for an address. Its value is the variable <TOOL>_<HEADER>."`
+	ReadOnly       []string `flag:"read-only" value:"FUNCTION" help:"Count this function as read-only, whatever the server says."`
+	Writes         []string `flag:"writes" value:"FUNCTION" help:"Count this function as writing, whatever the server says."`
+	InstallScripts bool     `flag:"install-scripts" help:"Let the package and its dependencies run install or build scripts."`
+	Description    string   `flag:"description" value:"TEXT" help:"What the tool is for."`
+	Replace        bool     `flag:"replace" help:"Overwrite a different tool of this name. Another command, folder, address or version loses its secrets."`
 }
 
 // Added is the tool as it now stands.
@@ -23,16 +30,24 @@ type Added struct {
 	Tool
 	Change         toolbox.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
 	DeletedSecrets []string       `json:"deletedSecrets,omitempty"`
+
+	definition toolbox.Definition
+}
+
+func addedFrom(addition toolbox.Addition) Added {
+	return Added{Tool: view(addition.Definition), Change: addition.Change, DeletedSecrets: addition.DeletedSecrets, definition: addition.Definition}
 }
 
 func addCommand() command.Command {
 	return command.Spec[addInput, Added]{
-		Path: "tools add", Summary: "Approve an MCP server's command under a name.", Effect: command.Write,
-		Help: "The server speaks MCP on stdio, and runs in the current folder whenever an agent lists its name in mcpServers. " +
-			"Nothing is started now. Adding the same definition again changes nothing.",
+		Path: "tools add", Summary: "Approve an MCP server under a name.", Effect: command.Write,
+		Help: "Give --from or --command. A package, as in --from npm:@modelcontextprotocol/server-everything, is pinned to an exact version and installed now. " +
+			"The server runs in the current folder whenever an agent lists its name in mcpServers, and is not started now. " +
+			"Adding the same definition again changes nothing.",
 		Examples: []command.Example{
 			{Command: "fruxon tools add orders --command ./orders-server", Description: "Add a server that you built"},
 			{Command: "fruxon tools add search --command node --args server.js,--stdio --env SEARCH_KEY", Description: "Add one that needs a secret"},
+			{Command: "fruxon tools add wiki --from https://wiki.example.com/mcp --header Authorization", Description: "Add a hosted one"},
 		},
 		Run: add, Text: printAdded,
 		IDs: func(added Added) []string { return []string{added.Name} },
@@ -40,15 +55,7 @@ func addCommand() command.Command {
 }
 
 func add(c *command.Call, in addInput) (Added, error) {
-	var args []string
-	for _, list := range in.ArgLists {
-		if list != "" {
-			args = append(args, strings.Split(list, ",")...)
-		}
-	}
-	definition, err := toolbox.Define(toolbox.Proposal{
-		Name: in.Name, Description: in.Description, Program: in.Command, Args: append(args, in.Args...), Env: in.Env,
-	})
+	proposal, err := in.proposal()
 	if err != nil {
 		return Added{}, err
 	}
@@ -56,15 +63,52 @@ func add(c *command.Call, in addInput) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	addition, err := catalog.Add(c.Ctx, definition, in.Replace)
+	plan, err := catalog.Plan(c.Ctx, proposal)
 	if err != nil {
 		return Added{}, err
 	}
-	return Added{Tool: view(addition.Definition), Change: addition.Change, DeletedSecrets: addition.DeletedSecrets}, nil
+	addition, err := catalog.Install(c.Ctx, plan, in.Replace)
+	if err != nil {
+		return Added{}, err
+	}
+	return addedFrom(addition), nil
+}
+
+func (in addInput) proposal() (toolbox.Proposal, error) {
+	proposal := toolbox.Proposal{
+		Name: in.Name, Description: in.Description, Program: in.Command, From: in.From,
+		Env: in.Env, Headers: in.Headers, InstallScripts: in.InstallScripts, ReadOnly: map[string]bool{},
+	}
+	if in.From == "" && in.Command == "" {
+		return proposal, exitcode.New(exitcode.Usage, "missing_flag", "A tool needs --from or --command.").
+			WithHint("Give a source, as in --from npm:PACKAGE, or a program with --command.")
+	}
+	for _, list := range in.ArgLists {
+		if list != "" {
+			proposal.Args = append(proposal.Args, strings.Split(list, ",")...)
+		}
+	}
+	proposal.Args = append(proposal.Args, in.Args...)
+	for _, function := range in.Writes {
+		proposal.ReadOnly[function] = false
+	}
+	for _, function := range in.ReadOnly {
+		if slices.Contains(in.Writes, function) {
+			return proposal, exitcode.New(exitcode.Validation, "invalid_tool", "%q is given to both --read-only and --writes.", function).WithHint("Leave one out.")
+		}
+		proposal.ReadOnly[function] = true
+	}
+	return proposal, nil
 }
 
 func printAdded(p *render.Printer, added Added) {
-	fields := []any{"Tool", added.Name + " (" + string(added.Change) + ")", "Command", added.commandLine(), "Runs in", added.Dir}
+	tool := added.definition
+	fields := []any{"Tool", added.Name + " (" + string(added.Change) + ")"}
+	if tool.URL != "" {
+		fields = append(fields, "Address", tool.URL)
+	} else {
+		fields = append(fields, "Source", tool.Source, "Version", tool.Version, "Command", toolbox.Command{Program: added.Command, Args: added.Args}.String(), "Runs in", added.Dir)
+	}
 	for _, variable := range added.Env {
 		origin := " from the keychain if stored there, else from the environment"
 		if !variable.AllowsEnvironment {

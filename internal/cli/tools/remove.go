@@ -20,7 +20,7 @@ type Removed struct {
 
 func removeCommand() command.Command {
 	return command.Spec[removeInput, Removed]{
-		Path: "tools remove", Summary: "Delete a tool and its stored secrets.", Effect: command.Destructive,
+		Path: "tools remove", Summary: "Delete a tool, its secrets and its package.", Effect: command.Destructive,
 		Guard:    &command.Guard{When: "the tool has stored secrets", Bypass: "--yes"},
 		Examples: []command.Example{{Command: "fruxon tools remove orders --yes", Description: "Delete without being asked"}},
 		Run:      remove, IDs: Removed.IDs,
