@@ -79,6 +79,12 @@ func (k *Keychain) Delete(ctx context.Context, account string) error {
 	return k.withStore(func(s store) error { return s.delete(ctx, account) })
 }
 
+// SystemAccount is the name under Service that an account has in the system's keychain.
+func (k *Keychain) SystemAccount(account string) string {
+	home, _ := filepath.Abs(k.home) // If that fails, so does every use of the store.
+	return systemStore{home: home}.key(account)
+}
+
 // Backend names the store in use. It dials nothing, so on Linux it takes a
 // session bus to have a Secret Service until a call has shown otherwise.
 func (k *Keychain) Backend() Backend {

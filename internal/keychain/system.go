@@ -40,7 +40,7 @@ func (s systemStore) delete(ctx context.Context, account string) error {
 	return err
 }
 
-// key repeats the service, as the library files a Secret Service item under
+// key repeats the service, as a Secret Service item is labelled with
 // its key alone. The digest keeps a scratch home away from the real one's items.
 func (s systemStore) key(account string) string {
 	digest := sha256.Sum256([]byte(s.home))

@@ -39,11 +39,15 @@ func openSystemRing() (keyring.Keyring, error) {
 	if err != nil {
 		return nil, err
 	}
-	return keyring.Open(keyring.Config{
+	library, err := keyring.Open(keyring.Config{
 		AllowedBackends:         []keyring.BackendType{keyring.SecretServiceBackend},
 		ServiceName:             Service,
 		LibSecretCollectionName: collection,
 	})
+	if err != nil {
+		return nil, err
+	}
+	return openPlainItems(library)
 }
 
 // defaultCollection names the collection that login unlocks; making one of our

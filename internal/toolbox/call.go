@@ -9,51 +9,86 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"fruxon/internal/exitcode"
 )
 
-// call sends the request once. Whatever goes wrong becomes a result for the model.
-func (s *server) call(ctx context.Context, function string, arguments json.RawMessage) Result {
+const notSent = "The call was not sent."
+
+// call lets the request run at most once. Whatever goes wrong becomes a result for the model.
+func (s *server) call(ctx context.Context, offered Function, arguments json.RawMessage) Result {
 	if arguments = bytes.TrimSpace(arguments); len(arguments) == 0 || string(arguments) == "null" {
 		arguments = json.RawMessage("{}")
 	}
 	if arguments[0] != '{' || !json.Valid(arguments) {
-		return failedResult("The arguments of %s are not a JSON object. The call was not sent.", function)
+		return failedResult("The arguments of %s are not a JSON object. %s", offered.Name, notSent)
+	}
+	result, lapsed := s.attempt(ctx, nil, offered, arguments)
+	if lapsed != nil {
+		result, _ = s.attempt(ctx, lapsed, offered, arguments)
+	}
+	return result
+}
+
+// attempt also returns its session if that had ended before the request could run.
+func (s *server) attempt(ctx context.Context, lapsed *link, offered Function, arguments json.RawMessage) (Result, *link) {
+	session, functions, err := s.ready(ctx, lapsed)
+	if err != nil {
+		return failedResult("%s %s", notSent, exitcode.From(err).Message), nil
+	}
+	function, err := offered.stillAmong(functions, arguments)
+	if err != nil {
+		return failedResult("The tool %s has changed: %s. %s", s.tool.Name, err, notSent), nil
 	}
 	limited, cancel := context.WithTimeout(ctx, s.limits.call)
 	defer cancel()
-	call, err := s.verbatim.record(limited, func(ctx context.Context) error {
-		_, err := s.session.CallTool(ctx, &mcp.CallToolParams{Name: function, Arguments: arguments})
+	call, err := session.verbatim.record(limited, func(ctx context.Context) error {
+		_, err := session.session.CallTool(ctx, &mcp.CallToolParams{Name: function.Name, Arguments: arguments})
 		return err
 	})
 	if err == nil {
 		var result Result
 		if result, err = readResult(call.answer.Result, s.secrets); err == nil {
-			return result
+			return s.checkOutput(function, call.answer.Result, result), nil
 		}
 	}
 
 	var refusal *jsonrpc.Error
-	var cause, output string
+	var cause, more string
+	var ended *link
 	switch {
 	case call.answer != nil && errors.As(err, &refusal):
-		return s.refusedResult(refusal)
+		return s.refusedResult(refusal), nil
 	case call.answer != nil:
 		cause = err.Error()
 	case ctx.Err() != nil:
 		cause = "the call was cancelled"
 	case limited.Err() != nil:
-		cause, output = fmt.Sprintf("no answer within %s (%s)", s.limits.call, callTimeoutVariable), s.stdio.output.sentence(s.secrets)
+		cause, more = fmt.Sprintf("no answer within %s (%s)", s.limits.call, callTimeoutVariable), session.lastOutput(s.secrets)
+	case session.stdio != nil:
+		cause = "its server ended (" + session.stdio.ending() + ")"
+		more = session.lastOutput(s.secrets)
+	case call.undelivered != nil && call.undelivered.tried:
+		cause = call.undelivered.Error()
+		if call.undelivered.expired() {
+			ended = session
+		} else if call.undelivered.unauthorized() {
+			more = " " + s.tool.howToAuthorize()
+		}
+	case call.sent:
+		cause = "its answer was lost, or is unreadable"
 	default:
-		cause = "its server ended (" + s.stdio.ending() + ")"
-		output = s.stdio.output.sentence(s.secrets)
+		cause, ended = "its session has ended", session
 	}
-	effect := "The call was not sent."
+	effect := notSent
 	if call.sent {
 		effect = "The call may have taken effect."
+	} else if call.undelivered != nil && call.undelivered.status != 0 {
+		effect = "The call was turned away."
 	}
-	result := failedResult("The tool %s failed: %s. %s%s", s.tool.Name, cause, effect, output)
+	result := failedResult("The tool %s failed: %s. %s%s", s.tool.Name, s.secrets.text(cause), effect, more)
 	result.Unknown = call.sent
-	return result
+	return result, ended
 }
 
 func (s *server) refusedResult(refusal *jsonrpc.Error) Result {

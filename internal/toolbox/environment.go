@@ -2,6 +2,7 @@ package toolbox
 
 import (
 	"context"
+	"net/http"
 	"os"
 	"runtime"
 	"strings"
@@ -46,23 +47,29 @@ func (v Variable) environmentValue() string {
 	return os.Getenv(v.Name)
 }
 
-// environment is all that a server gets. The declared values are also taught to secrets.
-func (c *Catalog) environment(ctx context.Context, tool Definition, secrets *masker) ([]string, error) {
-	var env []string
+// grant is all that a server gets from this machine.
+type grant struct {
+	env     []string // The declared variables come last.
+	headers http.Header
+}
+
+// grant also teaches the declared values to secrets.
+func (c *Catalog) grant(ctx context.Context, tool Definition, secrets *masker) (grant, error) {
+	given := grant{headers: http.Header{}}
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); isBasicVariable(name) {
-			env = append(env, entry)
+			given.env = append(given.env, entry)
 		}
 	}
 	var unset []string
 	for _, variable := range tool.Env {
 		value, shortest := variable.environmentValue(), shortestDeclaredSecret
-		if variable.Stored {
-			stored, found, err := c.secrets.Get(ctx, tool.account(variable.Name))
+		if variable.Stored || value == "" {
+			stored, err := c.readSecret(ctx, tool, variable)
 			if err != nil {
-				return nil, err
+				return grant{}, err
 			}
-			if found {
+			if stored != "" {
 				value, shortest = stored, shortestStoredSecret
 			}
 		}
@@ -70,13 +77,19 @@ func (c *Catalog) environment(ctx context.Context, tool Definition, secrets *mas
 			unset = append(unset, variable.Name)
 		}
 		secrets.learn(variable.Name, value, shortest)
-		env = append(env, variable.Name+"="+value)
+		if _, token, hasScheme := strings.Cut(strings.TrimSpace(value), " "); hasScheme && variable.Header != "" {
+			secrets.learn(variable.Name, token, shortest) // Servers quote it without its Bearer.
+		}
+		if variable.Header != "" {
+			given.headers.Set(variable.Header, strings.TrimSpace(value))
+		}
+		given.env = append(given.env, variable.Name+"="+value)
 	}
 	if len(unset) > 0 {
-		return nil, exitcode.New(exitcode.Auth, ReasonNeedsSecret, "The tool %s has no value for %s.", tool.Name, strings.Join(unset, ", ")).
+		return grant{}, exitcode.New(exitcode.Auth, ReasonNeedsSecret, "The tool %s has no value for %s.", tool.Name, strings.Join(unset, ", ")).
 			WithHint("%s", tool.variable(unset[0]).HowToSet(tool.Name)).WithDetails(unset)
 	}
-	return env, nil
+	return given, nil
 }
 
 // isBasicVariable is true of what programs need in order to run at all. Proxy

@@ -12,14 +12,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Function is something that a running tool can do.
+// Function is something that a tool can do. Its JSON names are the cache's format.
 type Function struct {
-	Tool        string
-	Name        string
-	Title       string
-	Description string
-	InputSchema json.RawMessage
-	ReadOnly    bool // The server's own claim; without it, a function may write.
+	Tool         string          `json:"tool"`
+	Name         string          `json:"name"`
+	Title        string          `json:"title,omitempty"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	ReadOnly     bool            `json:"readOnly"` // The server's own claim, unless the definition overrules it.
 }
 
 type functionPage struct {
@@ -28,21 +29,26 @@ type functionPage struct {
 }
 
 type listedFunction struct {
-	Name        string          `json:"name"`
-	Title       string          `json:"title"`
-	Description string          `json:"description"`
-	InputSchema json.RawMessage `json:"inputSchema"`
+	Name         string          `json:"name"`
+	Title        string          `json:"title"`
+	Description  string          `json:"description"`
+	InputSchema  json.RawMessage `json:"inputSchema"`
+	OutputSchema json.RawMessage `json:"outputSchema"`
+	Execution    struct {
+		TaskSupport string `json:"taskSupport"`
+	} `json:"execution"`
 	Annotations struct {
 		Title        string `json:"title"`
 		ReadOnlyHint bool   `json:"readOnlyHint"`
 	} `json:"annotations"`
 }
 
-func (s *server) listFunctions(ctx context.Context) ([]Function, error) {
+func (s *server) listFunctions(ctx context.Context, session *link) ([]Function, error) {
+	session.verbatim.listChanged.Store(false)
 	var functions []Function
 	names, cursors := map[string]bool{}, map[string]bool{}
 	for cursor := ""; ; {
-		page, err := s.listPage(ctx, cursor)
+		page, err := session.listPage(ctx, cursor)
 		if err != nil {
 			return nil, err
 		}
@@ -59,9 +65,9 @@ func (s *server) listFunctions(ctx context.Context) ([]Function, error) {
 	}
 }
 
-func (s *server) listPage(ctx context.Context, cursor string) (page functionPage, err error) {
-	listed, err := s.verbatim.record(ctx, func(ctx context.Context) error {
-		_, err := s.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
+func (l *link) listPage(ctx context.Context, cursor string) (page functionPage, err error) {
+	listed, err := l.verbatim.record(ctx, func(ctx context.Context) error {
+		_, err := l.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		return err
 	})
 	var refusal *jsonrpc.Error
@@ -85,12 +91,21 @@ func (s *server) function(entry json.RawMessage) (function Function, usable bool
 	if !bytes.HasPrefix(listed.InputSchema, []byte("{")) {
 		listed.InputSchema = json.RawMessage(`{"type":"object"}`)
 	}
-	return Function{
+	readOnly, overruled := s.tool.ReadOnly[listed.Name]
+	if !overruled {
+		readOnly = listed.Annotations.ReadOnlyHint
+	}
+	function = Function{
 		Tool:        s.tool.Name,
 		Name:        listed.Name,
 		Title:       s.secrets.text(cmp.Or(listed.Title, listed.Annotations.Title)),
 		Description: s.secrets.text(listed.Description),
 		InputSchema: s.secrets.json(listed.InputSchema),
-		ReadOnly:    listed.Annotations.ReadOnlyHint,
-	}, listed.Name != ""
+		ReadOnly:    readOnly,
+	}
+	if bytes.HasPrefix(listed.OutputSchema, []byte("{")) {
+		function.OutputSchema = s.secrets.json(listed.OutputSchema)
+	}
+	// One that runs only as an MCP task would refuse every call of ours.
+	return function, listed.Name != "" && listed.Execution.TaskSupport != "required"
 }

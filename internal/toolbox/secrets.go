@@ -2,7 +2,9 @@ package toolbox
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"time"
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/keychain"
@@ -63,6 +65,61 @@ func (c *Catalog) SetSecret(ctx context.Context, tool Definition, variable, valu
 		return all, c.secrets.Set(ctx, current.account(variable), value)
 	})
 	return c.secrets.Backend(), err
+}
+
+// Account is the name under keychain.Service by which the system's own tools know a secret.
+func (c *Catalog) Account(tool Definition, variable string) string {
+	return c.secrets.SystemAccount(tool.account(variable))
+}
+
+// Store names the kind of store that the last secret was looked for in.
+func (c *Catalog) Store() keychain.Backend { return c.secrets.Backend() }
+
+// HasSecret asks the keychain whether it holds a value for a declared variable.
+func (c *Catalog) HasSecret(ctx context.Context, tool Definition, variable Variable) (bool, error) {
+	value, err := c.readSecret(ctx, tool, variable)
+	return value != "", err
+}
+
+// Discover asks the keychain about each variable that has no value otherwise,
+// so that Source is also right about secrets stored with the system's own tools.
+func (c *Catalog) Discover(ctx context.Context, tool Definition) (_ Definition, err error) {
+	tool.Env = slices.Clone(tool.Env)
+	for i, variable := range tool.Env {
+		if variable.Source() == Unset && err == nil {
+			tool.Env[i].Stored, err = c.HasSecret(ctx, tool, variable)
+		}
+	}
+	return tool, err
+}
+
+// readSecret returns "" if there is none. It records one that was stored from
+// outside, so that removing or replacing the tool deletes that too.
+func (c *Catalog) readSecret(ctx context.Context, tool Definition, variable Variable) (string, error) {
+	value, _, err := c.secrets.Get(ctx, tool.account(variable.Name))
+	if value != "" && !variable.Stored {
+		brief, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		_ = c.file.update(brief, func(all definitions) (definitions, error) { // A catalog that is busy or read-only still works.
+			all.markStored(tool, variable.Name, true)
+			return all, nil
+		})
+	}
+	return value, err
+}
+
+func (all definitions) markStored(tool Definition, variable string, stored bool) {
+	if at := all.index(tool.Name); at >= 0 && all[at].fingerprint() == tool.fingerprint() && all[at].variable(variable) != nil {
+		all[at].variable(variable).Stored = stored
+	}
+}
+
+// DeleteSecret removes a variable's value from the keychain, however it got there.
+func (c *Catalog) DeleteSecret(ctx context.Context, tool Definition, variable string) error {
+	return c.file.update(ctx, func(all definitions) (definitions, error) {
+		all.markStored(tool, variable, false)
+		return all, c.secrets.Delete(ctx, tool.account(variable))
+	})
 }
 
 // handOverSecrets lets next keep the secrets that it still declares for the

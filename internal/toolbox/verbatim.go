@@ -3,7 +3,9 @@ package toolbox
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,13 +18,16 @@ type verbatimConnection struct {
 	mcp.Connection
 	mutex   sync.Mutex
 	waiting map[jsonrpc.ID]*exchange
+	// listChanged is set when the server announces other functions.
+	listChanged atomic.Bool
 }
 
 // exchange is what became of one request.
 type exchange struct {
-	id     jsonrpc.ID
-	sent   bool // The server may have received it.
-	answer *jsonrpc.Response
+	id          jsonrpc.ID
+	sent        bool // The server may have received it.
+	answer      *jsonrpc.Response
+	undelivered *deliveryError // Over HTTP only.
 }
 
 type exchangeKey struct{}
@@ -68,11 +73,17 @@ func (c *verbatimConnection) Write(ctx context.Context, message jsonrpc.Message)
 	c.mutex.Unlock()
 	err := c.Connection.Write(ctx, message)
 	recorded.sent = err == nil || ctx.Err() != nil // An abandoned write may still complete.
+	if errors.As(err, &recorded.undelivered) {
+		recorded.sent = recorded.undelivered.mayHaveRun()
+	}
 	return err
 }
 
 func (c *verbatimConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
+	if notice, isRequest := message.(*jsonrpc.Request); isRequest && notice.Method == "notifications/tools/list_changed" {
+		c.listChanged.Store(true)
+	}
 	response, isResponse := message.(*jsonrpc.Response)
 	if !isResponse {
 		return message, err

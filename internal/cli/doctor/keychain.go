@@ -1,11 +1,9 @@
 package doctor
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"fruxon/internal/cli/checks"
 	"fruxon/internal/exitcode"
@@ -30,7 +28,11 @@ func (e *exam) checkKeychain() {
 		return
 	}
 	e.Add(describeStore(e.secrets.Backend(), runtime.GOOS, e.call.Getenv("FRUXON_KEYRING") != ""))
-	for _, tool := range e.tools {
+	for i, tool := range e.tools {
+		tool, err := toolbox.Open(e.home, e.secrets).Discover(e.call.Ctx, tool)
+		if e.tools[i] = tool; err != nil {
+			e.report("Secrets of "+tool.Name, checks.Fail, err)
+		}
 		for _, variable := range tool.Env {
 			if variable.Stored {
 				e.checkSecret(tool, variable)
@@ -69,7 +71,7 @@ func describeStore(backend keychain.Backend, system string, filesChosen bool) ch
 
 func (e *exam) checkSecret(tool toolbox.Definition, variable toolbox.Variable) {
 	title := "Secret " + tool.Name + " " + variable.Name
-	_, found, err := e.secrets.Get(e.call.Ctx, secretAccount(tool, variable.Name))
+	found, err := toolbox.Open(e.home, e.secrets).HasSecret(e.call.Ctx, tool, variable)
 	switch {
 	case err != nil:
 		e.report(title, checks.Fail, err)
@@ -86,11 +88,4 @@ func (e *exam) checkSecret(tool toolbox.Definition, variable toolbox.Variable) {
 		}
 		e.Add(lost)
 	}
-}
-
-// secretAccount is the name under which toolbox stores a secret: see docs/tools.md.
-func secretAccount(tool toolbox.Definition, variable string) string {
-	words := append([]string{"stdio", tool.Stdio.Dir, tool.Stdio.Program}, tool.Stdio.Args...)
-	digest := sha256.Sum256([]byte(strings.Join(words, "\x00")))
-	return fmt.Sprintf("tool/%s/%x/%s", tool.Name, digest[:16], variable)
 }

@@ -1,8 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
+	"net/url"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"fruxon/internal/cli/checks"
 	"fruxon/internal/toolbox"
@@ -12,7 +16,12 @@ import (
 func (e *exam) checkTools() {
 	for _, tool := range e.tools {
 		title, before := "Tool "+tool.Name, len(e.Checks)
-		if !tool.Stdio.Installed() {
+		switch {
+		case tool.URL != "":
+			e.checkAddress(title, tool)
+		case tool.Source != "":
+			e.checkInstallation(title, tool)
+		case !tool.Stdio.Installed():
 			e.Add(checks.Check{
 				Title: title, Status: checks.Fail, Code: "no_executable",
 				Detail: fmt.Sprintf("The tool %s runs %s, which is missing or not executable.", tool.Name, tool.Stdio.Program),
@@ -27,15 +36,45 @@ func (e *exam) checkTools() {
 				})
 			}
 		}
-		if _, err := os.Stat(tool.Stdio.Dir); err != nil {
+		if _, err := os.Stat(tool.Stdio.Dir); tool.URL == "" && err != nil {
 			e.Add(checks.Check{
 				Title: title, Status: checks.Warn, Code: "tool_folder_gone",
 				Detail: fmt.Sprintf("Its folder %s is gone, so it starts in your home folder.", tool.Stdio.Dir),
 				Hint:   "If it uses relative paths, add it again with --replace from the right folder.",
 			})
 		}
-		if len(e.Checks) == before {
-			e.note(title, checks.OK, "%s is installed, and no variable is unset.", tool.Stdio.Program)
+		switch {
+		case len(e.Checks) > before:
+		case tool.URL != "":
+			e.note(title, checks.OK, "No header is unset. Its server was not called; fruxon tools list %s does that.", tool.Name)
+		default:
+			e.note(title, checks.OK, "%s is installed, and no variable is unset.", cmp.Or(tool.PinnedSource(), tool.Stdio.Program))
 		}
+	}
+}
+
+func (e *exam) checkAddress(title string, tool toolbox.Definition) {
+	if address, err := url.Parse(tool.URL); err != nil || address.RawQuery != "" {
+		e.Add(checks.Check{
+			Title: title, Status: checks.Warn, Code: "address_has_query",
+			Detail: fmt.Sprintf("The address of the tool %s has a query, which the catalog and a lock file hold in the clear.", tool.Name),
+			Hint:   "If it holds a key, add the tool again with --header and --replace.",
+		})
+	}
+}
+
+// checkInstallation also looks for the script that an interpreter is given.
+func (e *exam) checkInstallation(title string, tool toolbox.Definition) {
+	whole := tool.Stdio.Installed()
+	if args := tool.Stdio.Args; whole && len(args) > 0 && strings.HasPrefix(args[0], e.home+string(filepath.Separator)) {
+		_, err := os.Stat(args[0])
+		whole = err == nil
+	}
+	if !whole {
+		e.Add(checks.Check{
+			Title: title, Status: checks.Fail, Code: "no_executable",
+			Detail: fmt.Sprintf("The installation of the tool %s, or its runtime, is gone.", tool.Name),
+			Hint:   "Add it again as before, with --from " + tool.PinnedSource(),
+		})
 	}
 }

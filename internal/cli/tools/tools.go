@@ -14,9 +14,9 @@ import (
 func Commands() []command.Command {
 	return slices.Concat([]command.Command{
 		command.Group{Path: "tools", Summary: "Define the MCP servers that agents may use on this machine.", Aliases: []string{"tool"}},
-		addCommand(), listCommand(), removeCommand(),
+		addCommand(), listCommand(), getCommand(), runCommand(), removeCommand(),
 		command.Group{Path: "tools secret", Summary: "Keep tools' secrets in the keychain."},
-		setSecretCommand(),
+		setSecretCommand(), checkSecretCommand(), deleteSecretCommand(),
 	}, declarationCommands(), lockCommands())
 }
 

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/render"
 	"fruxon/internal/toolbox"
 )
@@ -16,19 +18,24 @@ const (
 
 // Tool is a definition, with what it still lacks. It holds no variable's value.
 type Tool struct {
-	Name        string     `json:"name"`
-	Description string     `json:"description,omitempty"`
-	Command     string     `json:"command"`
-	Args        []string   `json:"args"`
-	Dir         string     `json:"dir"`
-	Env         []Variable `json:"env"`
-	Status      Status     `json:"status" jsonschema:"enum=ready,enum=needs_secret,enum=no_executable"`
-	Hint        string     `json:"hint,omitempty"`
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Command     string          `json:"command,omitempty"`
+	Args        []string        `json:"args"`
+	Dir         string          `json:"dir,omitempty"`
+	URL         string          `json:"url,omitempty"`
+	Source      string          `json:"source,omitempty"`
+	Version     string          `json:"version,omitempty"`
+	ReadOnly    map[string]bool `json:"readOnly,omitempty"` // What overrules the server, by function.
+	Env         []Variable      `json:"env"`
+	Status      Status          `json:"status" jsonschema:"enum=ready,enum=needs_secret,enum=no_executable"`
+	Hint        string          `json:"hint,omitempty"`
 }
 
 // Variable is a declared variable, and where its value would come from now.
 type Variable struct {
 	Name              string         `json:"name"`
+	Header            string         `json:"header,omitempty"`
 	AllowsEnvironment bool           `json:"allowsEnvironment"`
 	Source            toolbox.Source `json:"source" jsonschema:"enum=keychain,enum=environment,enum=unset"`
 }
@@ -39,14 +46,18 @@ func view(definition toolbox.Definition) Tool {
 	tool := Tool{
 		Name: definition.Name, Description: definition.Description, Status: Ready,
 		Command: stdio.Program, Args: append([]string{}, stdio.Args...), Dir: stdio.Dir, Env: []Variable{},
+		URL: definition.URL, Source: definition.Source, Version: definition.Version, ReadOnly: definition.ReadOnly,
 	}
-	if !stdio.Installed() {
+	if tool.URL == "" && !stdio.Installed() {
 		tool.Status = NoExecutable
 		tool.Hint = "Install " + stdio.Program + ", or add the tool again with another --command and --replace."
+		if tool.Source != "" {
+			tool.Hint = "Add it again as before, with --from " + definition.PinnedSource()
+		}
 	}
 	for _, variable := range definition.Env {
 		source := variable.Source()
-		tool.Env = append(tool.Env, Variable{Name: variable.Name, AllowsEnvironment: variable.FromEnvironment, Source: source})
+		tool.Env = append(tool.Env, Variable{Name: variable.Name, Header: variable.Header, AllowsEnvironment: variable.FromEnvironment, Source: source})
 		if source == toolbox.Unset && tool.Status == Ready {
 			tool.Status, tool.Hint = NeedsSecret, variable.HowToSet(tool.Name)
 		}
@@ -54,8 +65,22 @@ func view(definition toolbox.Definition) Tool {
 	return tool
 }
 
+// withOutsideSecrets finds the secrets that were stored with the system's own
+// tools. A failing keychain is a notice, and is asked only once.
+func withOutsideSecrets(c *command.Call, catalog *toolbox.Catalog, definitions ...toolbox.Definition) []toolbox.Definition {
+	for i := range definitions {
+		var err error
+		if definitions[i], err = catalog.Discover(c.Ctx, definitions[i]); err != nil {
+			failure := exitcode.From(err)
+			c.Notice(command.Notice{Reason: failure.Reason, Message: failure.Message, Hint: failure.Hint})
+			break
+		}
+	}
+	return definitions
+}
+
 func (t Tool) commandLine() string {
-	return toolbox.Command{Program: t.Command, Args: t.Args}.String()
+	return toolbox.Definition{URL: t.URL, Stdio: toolbox.Command{Program: t.Command, Args: t.Args}}.Runs()
 }
 
 func (s Status) styled(p *render.Printer) render.Styled {

@@ -55,13 +55,22 @@ func addFunctions(server *mcp.Server, logFile string) {
 		{"cwd", "Returns the working folder.", "", false, workingFolder},
 		{"content", "Returns one block of each kind.", "", false, everyKind},
 	} {
-		server.AddTool(&mcp.Tool{
-			Name:        f.name,
-			Description: f.description,
-			InputSchema: json.RawMessage(`{"type":"object","properties":{` + f.properties + `}}`),
-			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !f.writes},
-		}, f.handle)
+		f.addTo(server)
 	}
+}
+
+func drift(server *mcp.Server) {
+	server.RemoveTools("big")
+	function{"sleep", "Waits ms.", msProperty, true, sleep}.addTo(server)
+}
+
+func (f function) addTo(server *mcp.Server) {
+	server.AddTool(&mcp.Tool{
+		Name:        f.name,
+		Description: f.description,
+		InputSchema: json.RawMessage(`{"type":"object","properties":{` + f.properties + `}}`),
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !f.writes},
+	}, f.handle)
 }
 
 func (f function) handle(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

@@ -27,6 +27,7 @@ type options struct {
 	pageSize                                      int
 	startDelay                                    time.Duration
 	banner, silent, die, stubborn, refuseOldHello bool
+	drift, canDrift                               bool
 	fork, detach, idle                            bool
 }
 
@@ -44,6 +45,8 @@ func parseOptions(args []string) (o options) {
 	flags.BoolVar(&o.fork, "fork", false, "start a stubborn grandchild that holds stdout and stderr open")
 	flags.BoolVar(&o.detach, "detach", false, "with --fork: put the grandchild in a session of its own")
 	flags.BoolVar(&o.idle, "idle", false, "be that grandchild")
+	flags.BoolVar(&o.drift, "drift", false, "lack big, and have a sleep that may write")
+	flags.BoolVar(&o.canDrift, "can-drift", false, "offer drift, a function that makes those changes and announces them")
 	_ = flags.Parse(args) // It exits on an error.
 	return o
 }
@@ -88,6 +91,15 @@ func run(o options) error {
 	time.Sleep(o.startDelay)
 	server := mcp.NewServer(&mcp.Implementation{Name: "testserver", Version: "1"}, &mcp.ServerOptions{PageSize: o.pageSize})
 	addFunctions(server, o.logFile)
+	if o.drift {
+		drift(server)
+	}
+	if o.canDrift {
+		function{name: "drift", run: func(context.Context, arguments) (*mcp.CallToolResult, error) {
+			drift(server)
+			return textResult("drifted"), nil
+		}}.addTo(server)
+	}
 	if o.refuseOldHello {
 		server.AddReceivingMiddleware(refuseInitialize)
 	}

@@ -1,0 +1,115 @@
+package tools
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"fruxon/internal/cli/runinput"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
+	"fruxon/internal/render"
+	"fruxon/internal/suggest"
+	"fruxon/internal/toolbox"
+)
+
+type runInput struct {
+	Name     string `arg:"name" help:"The tool's name."`
+	Function string `flag:"tool" value:"FUNCTION" required:"true" help:"The function to call."`
+	runinput.Options
+}
+
+// Called is the result of one function, with known secrets masked.
+type Called struct {
+	Tool       string          `json:"tool"`
+	Function   string          `json:"function"`
+	Status     string          `json:"status" jsonschema:"enum=succeeded,enum=failed,enum=unknown"` // With unknown, it may have taken effect.
+	Text       string          `json:"text"`
+	Structured json.RawMessage `json:"structured,omitempty"`
+	Images     []Picture       `json:"images,omitempty"`
+}
+
+// Picture is an image in a result.
+type Picture struct {
+	MediaType string `json:"mediaType"`
+	Data      []byte `json:"data"`
+}
+
+func runCommand() command.Command {
+	return command.Spec[runInput, Called]{
+		Path: "tools run", Summary: "Call one function of a tool.", Effect: command.Spends,
+		Help:     "Each -p is converted and checked by the function's schema before the call. A failed call is exit 1, with its result still on stdout.",
+		Guard:    &command.Guard{When: "the function may write", Bypass: "--yes"},
+		Examples: []command.Example{{Command: "fruxon tools run kit --tool echo -p text=Hello", Description: "Try a function without an agent"}},
+		Run:      runFunction,
+		IDs:      func(called Called) []string { return []string{called.Function} },
+		Text:     func(p *render.Printer, called Called) { p.Line("%s", called.Text) },
+	}
+}
+
+func runFunction(c *command.Call, in runInput) (Called, error) {
+	catalog, err := openCatalog(c)
+	if err != nil {
+		return Called{}, err
+	}
+	set := catalog.StartNow(c.Ctx, []string{in.Name})
+	defer set.Close()
+	if err := set.Ensure(c.Ctx, in.Name); err != nil {
+		return Called{}, err
+	}
+	function, err := chooseFunction(set.Functions(), in)
+	if err != nil {
+		return Called{}, err
+	}
+	arguments, err := readArguments(c, in.Options, function)
+	if err != nil {
+		return Called{}, err
+	}
+	if !function.ReadOnly {
+		if err := c.Confirm(fmt.Sprintf("This calls %s of the tool %s, which may write.", function.Name, in.Name), nil); err != nil {
+			return Called{}, err
+		}
+	}
+	return judgeCall(function, set.Call(c.Ctx, in.Name, function.Name, arguments))
+}
+
+func chooseFunction(functions []toolbox.Function, in runInput) (toolbox.Function, error) {
+	names := command.Each(func(f toolbox.Function) string { return f.Name })(functions)
+	if at := slices.Index(names, in.Function); at >= 0 {
+		return functions[at], nil
+	}
+	return toolbox.Function{}, exitcode.New(exitcode.NotFound, "no_function", "The tool %s has no function %q.", in.Name, in.Function).
+		WithHint("%sSee its functions with: fruxon tools list %s", suggest.Sentence(in.Function, names), in.Name)
+}
+
+func readArguments(c *command.Call, given runinput.Options, function toolbox.Function) (json.RawMessage, error) {
+	declared := parametersOf(function.InputSchema)
+	values, err := given.Read(c, declared)
+	if err != nil {
+		return nil, err
+	}
+	arguments := jsontext.Of(values)
+	if err := function.CheckArguments(arguments); err != nil {
+		return nil, exitcode.New(exitcode.Validation, "invalid_arguments", "The arguments do not fit %s: %w.", function.Name, err).
+			WithHint("Nothing was sent. See its inputSchema with: fruxon tools list %s", function.Tool)
+	}
+	return arguments, nil
+}
+
+func judgeCall(function toolbox.Function, result toolbox.Result) (Called, error) {
+	called := Called{Tool: function.Tool, Function: function.Name, Status: "succeeded", Text: result.Text, Structured: result.Structured}
+	for _, image := range result.Images {
+		called.Images = append(called.Images, Picture{MediaType: image.MediaType, Data: image.Data})
+	}
+	switch {
+	case result.Unknown:
+		called.Status = "unknown"
+		return called, command.Verdict(exitcode.New(exitcode.Generic, "tool_outcome_unknown", "%s gave no answer, and may have taken effect.", function.Name).
+			WithHint("Find out whether it did before calling it again."))
+	case result.IsError:
+		called.Status = "failed"
+		return called, command.Verdict(exitcode.New(exitcode.Generic, "tool_failed", "%s failed.", function.Name).WithHint("The result on stdout says why."))
+	}
+	return called, nil
+}
