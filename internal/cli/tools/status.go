@@ -1,5 +1,138 @@
 package tools
 
-import "fruxon/internal/command"
+import (
+	"slices"
 
-func declarationCommands() []command.Command { return nil }
+	"fruxon/internal/api"
+	"fruxon/internal/cli/paging"
+	"fruxon/internal/cli/working"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/render"
+	"fruxon/internal/toolbox"
+)
+
+func declarationCommands() []command.Command {
+	return []command.Command{statusCommand(), installCommand(), findCommand(), importCommand()}
+}
+
+type statusInput struct {
+	Agent string `arg:"agent" optional:"true" help:"The agent. Without one, every agent."`
+	File  string `flag:"file,f" value:"FILE" help:"Read the declarations from this file."`
+}
+
+// DeclaredTool is a tool that an agent lists, and whether a run would get it.
+type DeclaredTool struct {
+	Agent   string `json:"agent,omitempty"`
+	Name    string `json:"name"`
+	Status  string `json:"status"`           // ready, needs_secret, no_definition, no_executable, or why the catalog cannot be read.
+	Source  string `json:"source,omitempty"` // As declared, or as a fez-* name implies.
+	Message string `json:"message,omitempty"`
+	Hint    string `json:"hint,omitempty"` // The next step.
+}
+
+func statusCommand() command.Command {
+	return command.Spec[statusInput, []DeclaredTool]{
+		Path: "tools status", Summary: "Show which declared tools a run would get.", Effect: command.Read,
+		Help: "It reads your draft, else the deployed body, and asks the machine that runs the workspace's agents. " +
+			"Nothing is started, and the exit code is 0 whatever is missing.",
+		Examples: []command.Example{
+			{Command: "fruxon tools status", Description: "Check every agent"},
+			{Command: "fruxon tools status --file assistant.agent.yaml", Description: "Check a file before you apply it"},
+		},
+		Run: toolStatus, Text: printDeclaredTools,
+		IDs: command.Each(func(tool DeclaredTool) string { return tool.Name }),
+	}
+}
+
+func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
+	declarers, err := declarersOf(c, in)
+	if err != nil {
+		return nil, err
+	}
+	tools := []DeclaredTool{}
+	for _, d := range declarers {
+		names := d.definition.ToolNames()
+		if len(names) == 0 {
+			continue
+		}
+		states, err := command.Do(c, api.InspectTools, api.ToolQuery{Names: names})
+		if err != nil {
+			return nil, err
+		}
+		for _, state := range states {
+			tools = append(tools, d.describe(state))
+		}
+	}
+	return tools, nil
+}
+
+func declarersOf(c *command.Call, in statusInput) ([]declarer, error) {
+	if in.File != "" {
+		d, err := declarerInFile(c, in.Agent, in.File)
+		return []declarer{d}, err
+	}
+	if in.Agent != "" {
+		d, err := declarerInWorkspace(c, in.Agent)
+		return []declarer{d}, err
+	}
+	agents, err := paging.List(c, paging.Options{All: true}, api.ListAgents, func(page api.Paging) api.AgentQuery { return api.AgentQuery{Paging: page} })
+	if err != nil {
+		return nil, err
+	}
+	var declarers []declarer
+	for _, agent := range slices.DeleteFunc(agents, func(agent api.Agent) bool { return agent.DeletedAt != 0 }) {
+		d, err := declarerInWorkspace(c, agent.ID)
+		if err != nil {
+			return nil, err
+		}
+		declarers = append(declarers, d)
+	}
+	return declarers, nil
+}
+
+func declarerInWorkspace(c *command.Call, agent string) (declarer, error) {
+	draft, err := working.Open(c, agent, nil)
+	if err != nil {
+		return declarer{}, err
+	}
+	raw, err := draft.Body()
+	if err != nil || raw == nil {
+		return declarer{agent: agent}, err
+	}
+	body, err := api.ParseBody(raw)
+	return declarer{agent: agent, definition: body.Definition}, err
+}
+
+func (d declarer) describe(state api.ToolState) DeclaredTool {
+	tool := DeclaredTool{Agent: d.agent, Name: state.Name, Status: state.Status, Message: state.Message, Hint: state.Hint}
+	spec, err := d.sourceOf(state.Name)
+	if err == nil {
+		tool.Source = spec.String()
+	}
+	if state.Status != toolbox.ReasonNoDefinition || !d.listsServer(state.Name) {
+		return tool
+	}
+	switch fault := checkInstallableName(state.Name); {
+	case fault != nil:
+		tool.Hint = "No tool can have this name. " + exitcode.From(fault).Hint
+	case err == nil:
+		tool.Hint = d.installLine(state.Name)
+	case exitcode.HasReason(err, reasonNoSource):
+		tool.Hint = findLine(state.Name)
+	default:
+		tool.Message += " Its source cannot be used. " + err.Error()
+		tool.Hint = findLine(state.Name)
+	}
+	return tool
+}
+
+func printDeclaredTools(p *render.Printer, tools []DeclaredTool) {
+	if len(tools) == 0 {
+		p.Line("No tools are declared.")
+		return
+	}
+	p.Table([]string{"agent", "tool", "status", "source", "next"}, command.Each(func(tool DeclaredTool) render.Row {
+		return render.Row{tool.Agent, tool.Name, Status(tool.Status).styled(p), tool.Source, tool.Hint}
+	})(tools))
+}

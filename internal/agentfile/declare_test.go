@@ -1,0 +1,53 @@
+package agentfile
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"fruxon/internal/exitcode"
+)
+
+func TestASourceChangesOnlyItsEntry(t *testing.T) {
+	const spec, entry = "npm:@acme/web", "web=npm:@acme/web"
+	// In each file, § stands where the entry is.
+	cases := []struct{ name, file, old string }{
+		{"a.yaml", "# web é\ndescription: web\ndefinition:\n  mcpServers: [ web-2,§ ,  b]  # web\n", "web"},
+		{"a.yaml", "definition:\n    mcpServers:\n    # web\n    -   §\n    - b", "web"},
+		{"a.yaml", "definition: {mcpServers: ['§']}\n", "web = npm:other"},
+		{"a.yaml", "definition: {mcpServers: [\"§\"]}\n", "web"},
+		{"a.json", "{\"id\": \"web\", // \"web\"\n\t\"definition\": {\"mcpServers\": [/* web */ \"§\",],},\n}", "web"},
+		{"a.agent.md", "---\ndescription: web\nmcpServers: [web]\nmcpServers: [a, §]\n---\nUse web here.\n", "web"},
+		{"a.agent.md", "---\nmcpServers:\n  - §\n---\nweb\n", "web=uvx:old"},
+	}
+	encodings := []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)}
+	for _, c := range cases {
+		for _, saved := range encodings {
+			for _, newline := range []string{"\n", "\r\n"} {
+				with := func(entry string) []byte {
+					data, _ := saved.NewEncoder().Bytes([]byte(strings.NewReplacer("§", entry, "\n", newline).Replace(c.file)))
+					return data
+				}
+				if got, err := withSource(c.name, with(c.old), "web", spec); err != nil || !bytes.Equal(got, with(entry)) {
+					t.Errorf("%q as %v: got %q, %v", c.file, saved, got, err)
+				}
+			}
+		}
+	}
+}
+
+func TestASourceIsQuotedOrRefused(t *testing.T) {
+	const spec = "https://example.com/mcp?a=1,2"
+	got, err := withSource("a.yaml", []byte("definition: {mcpServers: [web]}"), "web", spec)
+	if want := `definition: {mcpServers: ["web=` + spec + `"]}`; err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+	for name, file := range map[string]string{"a.md": "---\nmcpServers: [web]\n---\n", "a.yaml": "tags: &both [web]\ndefinition: {mcpServers: *both}"} {
+		if got, err := withSource(name, []byte(file), "web", spec); !exitcode.HasReason(err, "cannot_declare") {
+			t.Errorf("%s: got %s, %v", name, got, err)
+		}
+	}
+}

@@ -1,0 +1,215 @@
+package tools
+
+import (
+	"slices"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"fruxon/internal/agentfile"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/render"
+	"fruxon/internal/toolbox"
+	"fruxon/internal/toolbox/source"
+)
+
+type installInput struct {
+	Name    string   `arg:"name" optional:"true" help:"The tool, as the agent declares it."`
+	Agent   string   `flag:"agent" value:"AGENT" help:"The agent that declares it."`
+	From    string   `flag:"from" value:"SPEC" help:"Your choice of source, which is written back into the agent's file."`
+	File    string   `flag:"file,f" value:"FILE" help:"The agent's file or, with --locked, the lock file."`
+	Env     []string `flag:"env" value:"NAME" help:"A variable that the server gets."`
+	Args    []string `flag:"arg" value:"TEXT" help:"An argument for the server."`
+	Headers []string `flag:"header" value:"NAME" help:"A secret header, for a source that is an address."`
+	Scripts bool     `flag:"install-scripts" help:"Let the package run code of its own while it is installed."`
+	Locked  bool     `flag:"locked" help:"Install every tool of fruxon.lock instead."`
+	Replace bool     `flag:"replace" help:"With --locked, overwrite tools that are defined otherwise here."`
+}
+
+// InstalledTool is the tool as it now stands.
+type InstalledTool struct {
+	Added
+	DeclaredIn string `json:"declaredIn,omitempty"` // The file that the source was written into.
+}
+
+func installCommand() command.Command {
+	return command.Spec[installInput, any]{
+		Path: "tools install", Summary: "Approve and install a tool that an agent declares.", Effect: command.Write,
+		Help: "It shows what would be installed and run, and asks. A bare name is never resolved, fez-* excepted: choose with --from. " +
+			"A tool that this machine already defines is left as it is.",
+		Guard: &command.Guard{When: "something would be installed", Bypass: "--yes"},
+		Examples: []command.Example{
+			{Command: "fruxon tools install wiki --agent helper --from https://wiki.example.com/mcp --yes", Description: "Approve a source, and write it into the agent's file"},
+		},
+		Shapes: []any{InstalledTool{}, []Added{}},
+		Run:    install, Text: printInstallResult,
+		IDs: func(result any) []string {
+			if tool, single := result.(InstalledTool); single {
+				return []string{tool.Name}
+			}
+			return command.Each(func(added Added) string { return added.Name })(result.([]Added))
+		},
+	}
+}
+
+func install(c *command.Call, in installInput) (any, error) {
+	switch {
+	case in.Locked && (in.Name+in.Agent+in.From != "" || in.Scripts || slices.Concat(in.Env, in.Args, in.Headers) != nil):
+		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--locked installs what the lock file says, and takes only --file and --replace.").WithHint("Leave out the rest, or --locked.")
+	case in.Locked:
+		return installFromLock(c, in.File, in.Replace)
+	case in.Replace:
+		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--replace goes with --locked. Otherwise a local definition always wins.").WithHint("Use fruxon tools add with --replace.")
+	case in.Name == "" || in.Agent+in.File == "":
+		return nil, exitcode.New(exitcode.Usage, "missing_argument", "Name a tool, and the agent that declares it.").
+			WithHint("Run fruxon tools install NAME --agent AGENT, or fruxon tools install --locked. fruxon tools add defines a tool that no agent declares.")
+	}
+	return installDeclared(c, in)
+}
+
+// choice is the source to install, and the file that must be told of it, if any.
+type choice struct {
+	spec    source.Spec
+	writeTo string
+}
+
+func installDeclared(c *command.Call, in installInput) (InstalledTool, error) {
+	if err := checkInstallableName(in.Name); err != nil {
+		return InstalledTool{}, err
+	}
+	var from source.Spec
+	if in.From != "" {
+		var err error
+		if from, err = source.Parse(in.From); err != nil {
+			return InstalledTool{}, err
+		}
+	}
+	d, err := findDeclarer(c, in)
+	if err != nil {
+		return InstalledTool{}, err
+	}
+	catalog, local, err := openTool(c, in.Name)
+	defined := err == nil
+	if !defined && !exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
+		return InstalledTool{}, err
+	}
+	if defined {
+		noteLocalWins(c, in, d, local)
+		if in.From == "" || !isInstalledFrom(local, from) {
+			return InstalledTool{Added: Added{Tool: view(local), Change: toolbox.Unchanged}}, nil
+		}
+	}
+	chosen, err := d.choose(c, in.Name, from)
+	if err != nil {
+		return InstalledTool{}, err
+	}
+	addition := toolbox.Addition{Definition: local, Change: toolbox.Unchanged}
+	if !defined {
+		if addition, err = approveAndInstall(c, catalog, in, chosen); err != nil {
+			return InstalledTool{}, err
+		}
+	}
+	if chosen.writeTo != "" {
+		if err := agentfile.Declare(chosen.writeTo, in.Name, chosen.spec.String()); err != nil {
+			return InstalledTool{}, exitcode.From(err).WithHint("The tool is installed, but its source is not in the file. Mend that, and run this again.")
+		}
+	}
+	return InstalledTool{Added: addedFrom(addition), DeclaredIn: chosen.writeTo}, nil
+}
+
+// findDeclarer turns to the agent's file for what has not been applied yet.
+func findDeclarer(c *command.Call, in installInput) (d declarer, err error) {
+	if in.File != "" {
+		d, err = declarerInFile(c, in.Agent, in.File)
+	} else if d, err = declarerInWorkspace(c, in.Agent); err == nil || exitcode.Is(err, exitcode.NotFound) {
+		if _, unusable := d.sourceOf(in.Name); unusable != nil || !d.listsServer(in.Name) {
+			if path, missing := declaringFile(c, in.Agent); missing == nil {
+				if inFile, unread := declarerInFile(c, in.Agent, path); unread == nil && inFile.listsServer(in.Name) {
+					return inFile, nil
+				}
+			}
+		}
+	}
+	if err == nil && !d.listsServer(in.Name) {
+		err = exitcode.New(exitcode.NotFound, "not_declared", "The agent does not list %s in mcpServers.", in.Name).
+			WithHint("fruxon tools status shows what it lists. To define a tool regardless: fruxon tools add %s --from SOURCE", in.Name)
+	}
+	return d, err
+}
+
+func (d declarer) choose(c *command.Call, name string, from source.Spec) (choice, error) {
+	declared, err := d.sourceOf(name)
+	if from == (source.Spec{}) {
+		return choice{spec: declared}, err
+	}
+	// Pinning the declared package, as our own hint does, is no new choice.
+	if err == nil && covers(declared, from) {
+		return choice{spec: from}, nil
+	}
+	path := d.file
+	if path == "" {
+		if path, err = declaringFile(c, d.agent); err != nil {
+			return choice{}, err
+		}
+	}
+	return choice{spec: from, writeTo: path}, agentfile.CheckDeclare(path, name, from.String())
+}
+
+// covers reports whether exact is wanted itself, or a version that it leaves open.
+func covers(wanted, exact source.Spec) bool {
+	if wanted.Version == "" {
+		exact.Version = ""
+	}
+	return wanted == exact
+}
+
+func isInstalledFrom(local toolbox.Definition, wanted source.Spec) bool {
+	installed, err := source.Parse(local.PinnedSource())
+	return err == nil && covers(wanted, installed)
+}
+
+func noteLocalWins(c *command.Call, in installInput, d declarer, local toolbox.Definition) {
+	wanted, err := d.sourceOf(in.Name)
+	if in.From != "" {
+		wanted, err = source.Parse(in.From)
+	}
+	if err == nil && !isInstalledFrom(local, wanted) || slices.Concat(in.Env, in.Args, in.Headers) != nil {
+		c.Notice(command.Notice{
+			Reason: "local_definition_wins", Message: "This machine already defines " + in.Name + ", and that definition stays as it is.",
+			Hint: "To change it, use fruxon tools add " + in.Name + " with --replace.",
+		})
+	}
+}
+
+func approveAndInstall(c *command.Call, catalog *toolbox.Catalog, in installInput, chosen choice) (toolbox.Addition, error) {
+	plan, err := catalog.Plan(c.Ctx, toolbox.Proposal{
+		Name: in.Name, From: chosen.spec.String(), Args: in.Args, Env: in.Env, Headers: in.Headers, InstallScripts: in.Scripts,
+	})
+	if err != nil {
+		return toolbox.Addition{}, err
+	}
+	offer := offerOf(plan)
+	if chosen.writeTo != "" {
+		offer.Notes = []string{"The source is written into " + shellescape.Quote(chosen.writeTo) + "."}
+	}
+	options := slices.Concat(option("from", offer.Source), option("env", in.Env...), option("header", in.Headers...), option("arg", in.Args...))
+	if in.Scripts {
+		options = append(options, "--install-scripts")
+	}
+	again := declarer{agent: in.Agent, file: in.File}.installLine(in.Name, append(options, "--yes")...)
+	if err := c.ConfirmOr("This defines a tool, which runs as you, with no sandbox:\n"+offer.String(), "To approve exactly this, run: "+again, []Offer{offer}); err != nil {
+		return toolbox.Addition{}, err
+	}
+	return catalog.Install(c.Ctx, plan, false)
+}
+
+func printInstallResult(p *render.Printer, result any) {
+	tool, single := result.(InstalledTool)
+	if !single {
+		printTools(p, command.Each(func(added Added) Tool { return added.Tool })(result.([]Added)))
+		return
+	}
+	if printAdded(p, tool.Added); tool.DeclaredIn != "" {
+		p.Line("Its source is now in %s. Apply or push that file to store it.", tool.DeclaredIn)
+	}
+}
