@@ -26,6 +26,8 @@ var cases = []benchCase{
 		schema := w.fruxon("agents", "schema", "assistant").printing("user_query")
 		return schema.with("DBUS_SESSION_BUS_ADDRESS=unix:path=" + w.silentSocket()), schema
 	}},
+	{"pinned-npm", 1.3, pinnedTool},
+	{"unused-tool", 1.25, unusedTool},
 	{"million-runs", 1.5, func(w *workspace) (subject, baseline invocation) {
 		return w.listAmong(1_000_000), w.listAmong(1_000)
 	}},

@@ -63,22 +63,22 @@ func (s *server) attempt(ctx context.Context, lapsed *link, offered Function, ar
 		cause = err.Error()
 	case ctx.Err() != nil:
 		cause = "the call was cancelled"
+	case session.remote != nil && !call.sent && (call.undelivered == nil || !call.undelivered.tried):
+		cause, ended = "its session has ended", session
 	case limited.Err() != nil:
 		cause, more = fmt.Sprintf("no answer within %s (%s)", s.limits.call, callTimeoutVariable), session.lastOutput(s.secrets)
 	case session.stdio != nil:
 		cause = "its server ended (" + session.stdio.ending() + ")"
 		more = session.lastOutput(s.secrets)
-	case call.undelivered != nil && call.undelivered.tried:
+	case call.undelivered != nil:
 		cause = call.undelivered.Error()
 		if call.undelivered.expired() {
 			ended = session
 		} else if call.undelivered.unauthorized() {
 			more = " " + s.tool.howToAuthorize()
 		}
-	case call.sent:
-		cause = "its answer was lost, or is unreadable"
 	default:
-		cause, ended = "its session has ended", session
+		cause = "its answer was lost, or is unreadable"
 	}
 	effect := notSent
 	if call.sent {

@@ -101,6 +101,12 @@ func TestACallWithNoAnswerIsNotSentAgain(t *testing.T) {
 	if result := f.call(set, "hang", `{}`); !result.Unknown || r.runs.Load() != 1 {
 		t.Errorf("%d runs gave %+v", r.runs.Load(), result)
 	}
+}
+
+func TestAnHTTPErrorSaysWhetherTheCallMayHaveRun(t *testing.T) {
+	f, r := newFixture(t), newRemote(t)
+	f.addRemote(r.url, "Bearer "+token)
+	set := f.start("t")
 	for status, unknown := range map[int32]bool{http.StatusBadGateway: true, http.StatusTooManyRequests: false, http.StatusUnauthorized: false} {
 		r.status.Store(status)
 		if result := f.call(set, "echo", `{}`); !result.IsError || result.Unknown != unknown {

@@ -71,7 +71,7 @@ func listFunctions(c *command.Call, name string) ([]api.ToolFunction, error) {
 // workspaceFunctions asks about a name that this machine does not define.
 func workspaceFunctions(c *command.Call, name string, undefined error) ([]api.ToolFunction, error) {
 	states, err := command.Do(c, api.InspectTools, api.ToolQuery{Names: []string{name}, Functions: true})
-	if err != nil {
+	if err != nil && !exitcode.HasReason(err, "no_workspace") {
 		return nil, err
 	}
 	if len(states) == 0 || states[0].Status == toolbox.ReasonNoDefinition {
