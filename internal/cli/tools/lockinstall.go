@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -24,13 +25,10 @@ type lockedPlan struct {
 	plan toolbox.Plan
 }
 
-// installLocked installs what a lock file names and this machine lacks, after
-// one approval. A tool that is defined otherwise here is a conflict.
-func installLocked(c *command.Call, path string) ([]Added, error) {
-	return installFromLock(c, path, false)
-}
-
+// installFromLock installs what a lock file names and this machine lacks, after
+// one approval. A tool that is defined otherwise here is a conflict, unless replace is set.
 func installFromLock(c *command.Call, path string, replace bool) ([]Added, error) {
+	path = cmp.Or(path, "fruxon.lock")
 	locked, err := lockfile.Read(path)
 	if err != nil {
 		return nil, err
