@@ -18,7 +18,7 @@ func unusedTool(w *workspace) (subject, baseline invocation) {
 		file := filepath.Join(w.dir, agent+".yaml")
 		body := "definition: {mcpServers: [" + tools + "], provider: {providerId: scripted, script: [{text: Done.}]}}"
 		w.err = errors.Join(w.err, os.WriteFile(file, []byte(body), 0o600))
-		return w.fruxon("agents", "draft", "run", "assistant", "--file", file).printing("Done.")
+		return w.fruxon("agents", "draft", "run", "assistant", "--file", file, "--restore").printing("Done.")
 	}
 	// The first start fills the cache.
 	w.once(w.fruxon("tools", "list", "everything").printing("get-sum"))
