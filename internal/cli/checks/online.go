@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/jsontext"
-
 	"fruxon/internal/api"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/lint"
 	"fruxon/internal/model"
 	"fruxon/internal/provider"
@@ -44,6 +43,7 @@ func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Rep
 	}
 	l.checkProvider()
 	l.checkTools()
+	l.checkIntegrationConfigs()
 	return c.Ctx.Err()
 }
 
@@ -58,6 +58,7 @@ func (l *lookup) fetched(catalog string, err error) bool {
 func (l *lookup) checkTools() {
 	names := l.body.Definition.ToolNames()
 	if names = slices.DeleteFunc(names, func(name string) bool { return name == "" }); len(names) == 0 || l.hosted {
+		l.checkHostedTools(names)
 		return
 	}
 	states, err := command.Do(l.call, api.InspectTools, api.ToolQuery{Names: names, Functions: true})
@@ -68,6 +69,7 @@ func (l *lookup) checkTools() {
 		switch at := l.pointerTo(state.Name); state.Status {
 		case api.ToolReady:
 			l.checkFunctions(state, at)
+			l.checkSlotted(state, at)
 		case "no_definition":
 			l.report.Fail("unknown_tool", at, state.Message, state.Hint)
 		default:
@@ -96,9 +98,14 @@ func (l *lookup) checkFunctions(state api.ToolState, at string) {
 			l.report.Warn("tool_schema_refused", at, fmt.Sprintf("%s will not be offered %s.%s: %s.", info.Name, state.Name, function.Name, why), "Use another provider, or correct the server's schema.")
 		}
 	}
-	for i, binding := range definition.Tools {
-		if key := binding.ToolKey; key.IntegrationID == state.Name && key.ID != "" && !slices.Contains(names, key.ID) {
-			l.report.Fail("unknown_tool", jsontext.Pointer("/definition/tools", i)+"/toolKey/id", fmt.Sprintf("The tool %s has no function %q.", state.Name, key.ID),
+	l.checkListed(state.Name, names)
+}
+
+// checkListed fails each entry of the body's tools that is none of a tool's functions.
+func (l *lookup) checkListed(tool string, names []string) {
+	for i, binding := range l.body.Definition.Tools {
+		if key := binding.ToolKey; key.IntegrationID == tool && key.ID != "" && !slices.Contains(names, key.ID) {
+			l.report.Fail("unknown_tool", jsontext.Pointer("/definition/tools", i)+"/toolKey/id", fmt.Sprintf("The tool %s has no function %q.", tool, key.ID),
 				suggest.Sentence(key.ID, names)+"Its functions: "+strings.Join(names, ", ")+".")
 		}
 	}
