@@ -10,8 +10,10 @@ import (
 const (
 	pinnedPackage = "npm:@modelcontextprotocol/server-everything@2026.8.31"
 	pinnedAgent   = "id: a\ndefinition:\n  mcpServers: [kit]\n  provider: {providerId: openai, model: unused}\n"
-	// listRequests leaves out the initialized notification, after which this server lingers on a timer.
+	// listRequests is what fruxon sends. Once initialized, this server outlives its stdin
+	// by a timer, so both sides include a wait of about 300 ms.
 	listRequests = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
 {"jsonrpc":"2.0","id":2,"method":"tools/list"}
 `
 )

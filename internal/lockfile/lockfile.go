@@ -3,6 +3,7 @@
 package lockfile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -65,8 +66,10 @@ func Read(path string) (Tools, error) {
 	if _ = json.Unmarshal(file.JSON, &locked); locked.LockVersion != formatVersion {
 		return nil, invalid("%s is not a lock file of format %d.", path, formatVersion).WithHint("Upgrade fruxon if a newer one wrote it, or name another file.")
 	}
-	if err := file.Decode(&locked); err != nil {
-		return nil, err
+	strict := json.NewDecoder(bytes.NewReader(file.JSON))
+	strict.DisallowUnknownFields()
+	if err := strict.Decode(&locked); err != nil {
+		return nil, invalid("%s is not a valid lock file: %w.", path, err)
 	}
 	for name, tool := range locked.Tools {
 		if tool.Origin.Equal(Origin{}) {
