@@ -72,7 +72,7 @@ func Read(path string) (Tools, error) {
 		return nil, invalid("%s is not a valid lock file: %w.", path, err)
 	}
 	for name, tool := range locked.Tools {
-		if tool.Origin.Equal(Origin{}) {
+		if tool.Equal(Origin{}) {
 			continue
 		}
 		spec, err := source.Parse(tool.Pinned())
