@@ -25,7 +25,7 @@ type job struct {
 }
 
 // inherited are the variables that a job gets from its script, beside the fixed ones.
-var inherited = []string{"FRUXON_HOME", "FRUXON_WORKSPACE", "FRUXON_BASE_URL", "FRUXON_TOKEN", "OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
+var inherited = []string{"PATH", "FRUXON_HOME", "FRUXON_WORKSPACE", "FRUXON_BASE_URL", "FRUXON_TOKEN", "OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
 
 func startJob(ts *testscript.TestScript, s *script, args []string) {
 	name := args[0]

@@ -122,7 +122,11 @@ func savePersona(path string, body json.RawMessage) error {
 		text = strings.Join(kept, "") + template.Expand(wanted.Definition.SystemPrompt.Template, func(name string) string { return "{{" + name + "}}" }) + "\n"
 		if edited, err := parsePersona(path, []byte(text)); err == nil {
 			if edited.FillModel(wanted.Definition.Provider); jsontext.Equal(edited.Body, body) {
-				return document.WriteFile(path, []byte(text))
+				encoded, err := encodingOf(data).NewEncoder().Bytes([]byte(text))
+				if err != nil {
+					return err
+				}
+				return document.WriteFile(path, encoded)
 			}
 		}
 	}

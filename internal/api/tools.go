@@ -26,6 +26,7 @@ type ToolFunction struct {
 type ToolQuery struct {
 	Names     []string `query:"name"`
 	Functions bool     `query:"functions"` // Also list each one's functions, which may start it.
+	Keychain  bool     `query:"keychain"`  // Also look there for secrets that were stored with the system's own tools.
 }
 
 var InspectTools = Op[ToolQuery, []ToolState]{Method: "GET", Path: "/machineTools", Scope: ReadAgents, Feature: "tools that are defined on a machine"}

@@ -19,6 +19,7 @@ func (d *Document) readJSON(text string) error {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column)
 		_, problem, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
+		problem, _, _ = strings.Cut(problem, ": ") // What follows quotes the text, which may be a secret.
 		line = min(line, strings.Count(strings.TrimRight(text, " \t\r\n"), "\n")+1)
 		return d.fault("syntax_error", line, "invalid JSON: %.200s", problem).WithHint("Mend that line. Comments and trailing commas are fine.")
 	}

@@ -23,6 +23,11 @@ func (r *Runner) InspectTools(ctx context.Context, who api.Principal, query api.
 			return sources, err
 		}
 	}
+	for _, name := range query.Names {
+		if tool, err := r.Catalog.Get(name); err == nil && query.Keychain {
+			_, _ = r.Catalog.Discover(ctx, tool) // It records what it finds. With no keychain, the secret is missing.
+		}
+	}
 	sources, err := find(ctx, who, api.Body{}, query.Names)
 	states := make([]api.ToolState, len(query.Names))
 	for i, name := range query.Names {

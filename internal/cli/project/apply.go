@@ -1,10 +1,8 @@
 package project
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/command"
@@ -80,20 +78,13 @@ func find(path string) ([]source, error) {
 	if err != nil {
 		return nil, err
 	}
-	var found []source
-	err = fs.WalkDir(os.DirFS(project), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-			return err
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && agentfile.IsAgentFile(name):
-			found = append(found, source{filepath.Join(path, name), agentfile.ProjectAround(project)})
-		}
-		return nil
-	})
+	paths, err := agentfile.Find(path, agentfile.IsAgentFile)
 	if err != nil {
-		return nil, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search %s: %w.", path, err).WithHint("Name a folder or an agent file that you may read.")
+		return nil, err
+	}
+	var found []source
+	for _, file := range paths {
+		found = append(found, source{file, agentfile.ProjectAround(project)})
 	}
 	if found == nil {
 		return nil, exitcode.New(exitcode.Validation, "nothing_to_apply", "There is no agent file under %s.", path).

@@ -1,9 +1,7 @@
 package tools
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -120,19 +118,11 @@ func declaringFile(c *command.Call, agent string) (string, error) {
 func filesOfAgent(agent string) []string {
 	var paths []string
 	// What cannot be read is passed over, as it may have nothing to do with this agent.
-	_ = filepath.WalkDir(".", func(path string, entry fs.DirEntry, _ error) error {
-		switch {
-		case path == ".":
-		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules":
-			if entry.IsDir() {
-				return fs.SkipDir
-			}
-		case entry.Type()&^fs.ModeSymlink == 0 && agentfile.IsAgentFile(path):
-			if file, err := agentfile.Load(path, ""); err == nil && file.ID == agent {
-				paths = append(paths, path)
-			}
+	found, _ := agentfile.Find(".", agentfile.IsAgentFile) // What can be read is enough.
+	for _, path := range found {
+		if file, err := agentfile.Load(path, ""); err == nil && file.ID == agent {
+			paths = append(paths, path)
 		}
-		return nil
-	})
+	}
 	return paths
 }

@@ -1,10 +1,8 @@
 package tools
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
@@ -102,20 +100,13 @@ func agentFilesToLock() ([]*agentfile.File, error) {
 		return nil, err
 	}
 	var files []*agentfile.File
-	err = filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search for agent files: %w.", err).WithHint("Run this in the project's folder.")
-		}
-		hidden := path != "." && strings.HasPrefix(entry.Name(), ".")
-		switch {
-		case entry.IsDir() && (hidden || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case entry.IsDir() || hidden || !agentfile.IsAgentFile(path):
-			return nil
-		}
+	paths, err := agentfile.Find(".", agentfile.IsAgentFile)
+	for _, path := range paths {
 		file, err := agentfile.Load(path, agentfile.ProjectAround(here))
+		if err != nil {
+			return nil, err
+		}
 		files = append(files, file)
-		return err
-	})
+	}
 	return files, err
 }

@@ -56,7 +56,7 @@ func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
 		if len(names) == 0 {
 			continue
 		}
-		states, err := command.Do(c, api.InspectTools, api.ToolQuery{Names: names})
+		states, err := command.Do(c, api.InspectTools, api.ToolQuery{Names: names, Keychain: true})
 		if err != nil {
 			return nil, err
 		}

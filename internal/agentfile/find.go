@@ -1,0 +1,30 @@
+package agentfile
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"fruxon/internal/exitcode"
+)
+
+// Find returns the paths under a folder whose names match. It skips what is hidden, and node_modules.
+func Find(folder string, matches func(path string) bool) ([]string, error) {
+	var paths []string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		case entry.Type()&^fs.ModeSymlink == 0 && !strings.HasPrefix(entry.Name(), ".") && matches(name):
+			paths = append(paths, filepath.Join(folder, name))
+		}
+		return nil
+	})
+	if err != nil {
+		return paths, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search %s: %w.", folder, err).WithHint("Name a folder or a file that you may read.")
+	}
+	return paths, nil
+}
