@@ -18,7 +18,7 @@ func Find(folder string, matches func(path string) bool) ([]string, error) {
 			return err
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case entry.Type()&^fs.ModeSymlink == 0 && !strings.HasPrefix(entry.Name(), ".") && matches(name):
+		case entry.Type()&^fs.ModeSymlink == 0 && !strings.HasPrefix(entry.Name(), ".") && matches(filepath.Join(folder, name)):
 			paths = append(paths, filepath.Join(folder, name))
 		}
 		return nil
@@ -27,4 +27,13 @@ func Find(folder string, matches func(path string) bool) ([]string, error) {
 		return paths, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search %s: %w.", folder, err).WithHint("Name a folder or a file that you may read.")
 	}
 	return paths, nil
+}
+
+// LooksLikePersona reports whether a Markdown file that is not named *.agent.md declares tools or a model.
+func LooksLikePersona(path string) bool {
+	if !IsPersona(path) || IsAgentFile(path) {
+		return false
+	}
+	file, err := Load(path, "")
+	return err == nil && (file.persona.Get("mcpServers").Line > 0 || file.persona.Get("provider").Line > 0)
 }

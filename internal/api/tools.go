@@ -1,6 +1,10 @@
 package api
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"fruxon/internal/jsontext"
+)
 
 // ToolReady is the status of a tool that has all it needs to start.
 const ToolReady = "ready"
@@ -26,9 +30,19 @@ type ToolFunction struct {
 type ToolQuery struct {
 	Names     []string `query:"name"`
 	Functions bool     `query:"functions"` // Also list each one's functions, which may start it.
+	Wiring    string   `query:"wiring"`    // The JSON of a body, of which the slots and single functions count.
 	Keychain  bool     `query:"keychain"`  // Also look there for secrets that were stored with the system's own tools.
 }
 
 var InspectTools = Op[ToolQuery, []ToolState]{Method: "GET", Path: "/machineTools", Scope: ReadAgents, Feature: "tools that are defined on a machine"}
 
 var ResolvedTools = Op[RevisionRef, []string]{Method: "GET", Path: "/agents/{agent}/revisions/{revision}/resolvedTools", Scope: ReadAgents, Feature: "resolvedTools"}
+
+// ToolQueryFor asks about a body's tools, as its slots wire them.
+func ToolQueryFor(body Body) ToolQuery {
+	wiring := Body{IntegrationSlots: body.IntegrationSlots, IntegrationBindings: body.IntegrationBindings, Definition: Definition{MCPServers: body.Definition.MCPServers}}
+	for _, tool := range body.Definition.Tools {
+		wiring.Definition.Tools = append(wiring.Definition.Tools, ToolBinding{ToolKey: tool.ToolKey, IntegrationConfigID: tool.IntegrationConfigID})
+	}
+	return ToolQuery{Names: body.Definition.ToolNames(), Wiring: string(jsontext.Of(wiring))}
+}

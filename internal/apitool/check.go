@@ -122,7 +122,7 @@ func (t Tool) checkPlaceholders(settings Values) error {
 		for _, name := range template.Names(text) {
 			if !slices.Contains(known, name) {
 				return exitcode.New(exitcode.Validation, "undeclared_placeholder", "{{%s}} is neither an argument of the tool nor a setting of its integration.", name).
-					WithHint("%sDeclare it in parametersMetadata. A credential needs no placeholder.", suggest.Sentence(name, known))
+					WithHint("%sWrite a parameter as {{name}}, with no param. before it, and declare it in parametersMetadata. A credential needs no placeholder.", suggest.Sentence(name, known))
 			}
 		}
 	}

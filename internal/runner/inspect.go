@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -28,7 +29,8 @@ func (r *Runner) InspectTools(ctx context.Context, who api.Principal, query api.
 			_, _ = r.Catalog.Discover(ctx, tool) // It records what it finds. With no keychain, the secret is missing.
 		}
 	}
-	sources, err := find(ctx, who, api.Body{}, query.Names)
+	wiring, _ := api.ParseBody(json.RawMessage(query.Wiring)) // With none, no tool is held to its slots.
+	sources, err := find(ctx, who, wiring, query.Names)
 	states := make([]api.ToolState, len(query.Names))
 	for i, name := range query.Names {
 		states[i] = api.ToolState{Name: name, Status: api.ToolReady}
@@ -50,6 +52,7 @@ func (r *Runner) resolveSources(ctx context.Context, who api.Principal, body api
 		if err := r.Catalog.Resolves(name); err != nil {
 			if sources[name] = (source{missing: exitcode.From(err)}); exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
 				undefined = append(undefined, name)
+				suggestInstall(sources[name].missing, body, name)
 			}
 		}
 	}

@@ -169,6 +169,8 @@ func readCredential(c *command.Call, in createConfigInput, destination string) (
 	}
 	if value = strings.TrimSpace(value); err == nil && value == "" {
 		err = exitcode.New(exitcode.Validation, "invalid_key", "The credential is empty.").WithHint("Pipe the value alone to --stdin.")
+	} else if err == nil && strings.HasPrefix(strings.ToLower(value), "bearer ") {
+		c.Notice(command.Notice{Reason: "bearer_prefix", Message: "The credential begins with the word Bearer.", Hint: "A bearer method adds that word itself, so it needs the token alone."})
 	}
 	return value, err
 }

@@ -11,7 +11,7 @@ import (
 )
 
 type applyInput struct {
-	Paths  []string `arg:"path" help:"An agent file, or a folder to search for *.agent.yaml, .yml, .json and .md."`
+	Paths  []string `arg:"path" help:"An agent file, or a folder to search for *.agent.yaml, *.agent.yml, *.agent.json and *.agent.md."`
 	DryRun bool     `flag:"dry-run" help:"Report what would change, and change nothing."`
 	applyOptions
 }
@@ -49,6 +49,10 @@ func apply(c *command.Call, in applyInput) (Applied, error) {
 	applied := Applied{DryRun: in.DryRun}
 	var sources []source
 	for _, path := range in.Paths {
+		unnamed, _ := agentfile.Find(path, agentfile.LooksLikePersona) // find reports a folder that cannot be read.
+		for _, persona := range unnamed {
+			c.Notice(command.Notice{Reason: "persona_skipped", Message: persona + " looks like a persona, and was left out.", Hint: "Name it NAME.agent.md, or pass its path."})
+		}
 		found, err := find(path)
 		if err != nil {
 			return applied, err

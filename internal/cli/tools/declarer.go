@@ -19,6 +19,7 @@ const reasonNoSource = "no_source"
 
 // declarer is an agent, or a file, that lists tools.
 type declarer struct {
+	tools       api.ToolQuery
 	agent, file string
 	definition  api.Definition
 }
@@ -32,7 +33,7 @@ func declarerInFile(c *command.Call, agent, path string) (declarer, error) {
 		agent = file.ID
 	}
 	body, err := api.ParseBody(file.Body)
-	return declarer{agent: agent, file: path, definition: body.Definition}, err
+	return declarer{agent: agent, file: path, definition: body.Definition, tools: api.ToolQueryFor(body)}, err
 }
 
 func (d declarer) entryOf(name string) (entry string, found bool) {

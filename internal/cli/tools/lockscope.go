@@ -93,14 +93,14 @@ func deployedBodiesToLock(c *command.Call, agents []api.Agent) ([]api.Body, erro
 	return bodies, nil
 }
 
-// agentFilesToLock loads the files that `fruxon apply .` would.
+// agentFilesToLock loads the files that `fruxon apply .` would, and the personas that it would need named.
 func agentFilesToLock() ([]*agentfile.File, error) {
 	here, err := filepath.Abs(".")
 	if err != nil {
 		return nil, err
 	}
 	var files []*agentfile.File
-	paths, err := agentfile.Find(".", agentfile.IsAgentFile)
+	paths, err := agentfile.Find(".", func(path string) bool { return agentfile.IsAgentFile(path) || agentfile.LooksLikePersona(path) })
 	for _, path := range paths {
 		file, err := agentfile.Load(path, agentfile.ProjectAround(here))
 		if err != nil {

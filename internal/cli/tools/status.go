@@ -56,7 +56,8 @@ func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
 		if len(names) == 0 {
 			continue
 		}
-		states, err := command.Do(c, api.InspectTools, api.ToolQuery{Names: names, Keychain: true})
+		d.tools.Keychain = true
+		states, err := command.Do(c, api.InspectTools, d.tools)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +102,7 @@ func declarerInWorkspace(c *command.Call, agent string) (declarer, error) {
 		return declarer{agent: agent}, err
 	}
 	body, err := api.ParseBody(raw)
-	return declarer{agent: agent, definition: body.Definition}, err
+	return declarer{agent: agent, definition: body.Definition, tools: api.ToolQueryFor(body)}, err
 }
 
 func (d declarer) describe(state api.ToolState) DeclaredTool {
@@ -119,6 +120,7 @@ func (d declarer) describe(state api.ToolState) DeclaredTool {
 	case err == nil:
 		tool.Hint = d.installLine(state.Name)
 	case exitcode.HasReason(err, reasonNoSource):
+		tool.Message += " If it is a program of your own, define it with fruxon tools add NAME --command PROGRAM."
 		tool.Hint = findLine(state.Name)
 	default:
 		tool.Message += " Its source cannot be used. " + err.Error()

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/keychain"
 	"fruxon/internal/toolbox"
 )
@@ -34,5 +35,9 @@ func openTool(c *command.Call, name string) (*toolbox.Catalog, toolbox.Definitio
 		return nil, toolbox.Definition{}, err
 	}
 	definition, err := catalog.Get(name)
+	if exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
+		missing := exitcode.From(err)
+		err = missing.WithHint("%s. If it is an HTTP API, see fruxon integrations get, and fruxon integrations configs create for its key.", missing.Hint)
+	}
 	return catalog, definition, err
 }

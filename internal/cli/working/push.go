@@ -162,7 +162,7 @@ func noteMissingTools(c *command.Call, file *agentfile.File) {
 	if len(names) == 0 {
 		return
 	}
-	states, _ := command.Do(c, api.InspectTools, api.ToolQuery{Names: names}) // It is only advice, and the hosted service has none to give.
+	states, _ := command.Do(c, api.InspectTools, api.ToolQueryFor(body)) // It is only advice, and the hosted service has none to give.
 	for _, state := range states {
 		if state.Status != api.ToolReady {
 			c.Notice(command.Notice{Reason: state.Status, Message: file.Name + ": " + state.Message, Hint: state.Hint})

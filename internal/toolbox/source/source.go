@@ -63,7 +63,7 @@ func Parse(spec string) (Spec, error) {
 	case HTTPS, HTTP:
 		return parseURL(spec)
 	}
-	return Spec{}, invalid("A source starts with npm:, uvx:, pipx: or https://.")
+	return Spec{}, invalid("A source starts with npm:, uvx:, pipx: or https://. A program of your own is defined with tools add --command.")
 }
 
 func parsePackage(scheme Scheme, text string) (Spec, error) {
