@@ -32,13 +32,13 @@ type Definition struct {
 	MaxToolLoops   int             `json:"maxToolLoops,omitempty"`  // How many model turns may call tools. 20 if left out.
 	SessionConfig  *Switch         `json:"sessionConfig,omitempty"` // With enabled false, a run sees no earlier run of its session.
 	OutputContract *OutputContract `json:"outputContract,omitempty"`
+	MemoryConfig   MemoryConfig    `json:"memoryConfig,omitzero"`
+	Network        Network         `json:"network,omitzero"`
 	HostedCapabilities
 }
 
 // HostedCapabilities are the parts of a definition that our engine lacks.
 type HostedCapabilities struct {
-	MemoryConfig     json.RawMessage `json:"memoryConfig,omitempty"`     // Hosted only.
-	Network          json.RawMessage `json:"network,omitempty"`          // Hosted only.
 	Skills           json.RawMessage `json:"skills,omitempty"`           // Hosted only.
 	AssetConfig      json.RawMessage `json:"assetConfig,omitempty"`      // Hosted only.
 	Judge            json.RawMessage `json:"judge,omitempty"`            // Hosted only.
@@ -81,6 +81,17 @@ type Switch struct {
 	Enabled bool `json:"enabled"`
 }
 
+// MemoryConfig lets the agent remember things about whom it talks to.
+type MemoryConfig struct {
+	Enabled bool `json:"enabled"`
+}
+
+// Network tunes consults. It is the roster that switches them on.
+type Network struct {
+	Enabled                 bool  `json:"enabled,omitempty"`                 // Warn while the roster is empty.
+	ConsultExpiresInSeconds int64 `json:"consultExpiresInSeconds,omitempty"` // A week if left out.
+}
+
 // ToolKey names one function.
 type ToolKey struct {
 	IntegrationID string `json:"integrationId"` // A catalog tool or an integration.
@@ -91,7 +102,7 @@ type ToolKey struct {
 type ToolBinding struct {
 	ToolKey             ToolKey           `json:"toolKey"`
 	IntegrationConfigID string            `json:"integrationConfigId,omitempty"` // The id of an integration slot. Catalog tools need none.
-	HumanApproval       *HumanApproval    `json:"humanApproval,omitempty"`       // Hosted only.
+	HumanApproval       *HumanApproval    `json:"humanApproval,omitempty"`       // Each call waits for a person.
 	PinnedParameters    []PinnedParameter `json:"pinnedParameters,omitempty"`    // Arguments that the body sets, and the model does not see.
 	SafeToRepeat        bool              `json:"safeToRepeat,omitempty"`        // A call that was cut off may simply be made again.
 	RepeatGuard         json.RawMessage   `json:"repeatGuard,omitempty"`         // Hosted only.
@@ -100,7 +111,8 @@ type ToolBinding struct {
 
 // HumanApproval holds each call of a function until a person approves it.
 type HumanApproval struct {
-	SlotName string `json:"slotName,omitempty"`
+	SlotName         string `json:"slotName,omitempty"`         // The contact to tell.
+	ExpiresInSeconds int64  `json:"expiresInSeconds,omitempty"` // A week if left out.
 }
 
 // PinnedParameter fixes one argument.
@@ -155,11 +167,14 @@ func ServerName(declaration string) string {
 	return strings.TrimSpace(name)
 }
 
+// BuiltInTools is the tool that ask, notify and the memory functions belong to.
+const BuiltInTools = "fruxon"
+
 // ToolNames lists each tool that the definition declares, in either list, once.
 func (d Definition) ToolNames() []string {
 	var names []string
 	add := func(name string) {
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && name != BuiltInTools {
 			names = append(names, name)
 		}
 	}

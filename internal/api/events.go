@@ -43,6 +43,7 @@ type StatusEvent struct {
 	Message           string `json:"message,omitempty"`
 	Hint              string `json:"hint,omitempty"`
 	Tool              string `json:"tool,omitempty"`
+	Target            string `json:"target,omitempty"` // Where a blocked send would have gone.
 	ExecutionRecordID string `json:"executionRecordId,omitempty"`
 	SessionID         string `json:"sessionId,omitempty"`
 }
@@ -53,6 +54,7 @@ type ToolCallEvent struct {
 	ToolTrace ToolTrace       `json:"toolTrace"`
 	Arguments json.RawMessage `json:"arguments"`
 	StartTime int64           `json:"startTime"`
+	MayWrite  bool            `json:"mayWrite,omitempty"`
 }
 
 // ToolTrace says which function a step called.
@@ -96,6 +98,8 @@ type ToolResultEvent struct {
 	Result     json.RawMessage `json:"result"`
 	EndTime    int64           `json:"endTime"`
 	DurationMs int64           `json:"durationMs"`
+	Tool       ToolKey         `json:"tool,omitzero"`
+	Refused    bool            `json:"refused,omitempty"` // Its approval was rejected or expired.
 }
 
 // StepEvent closes one model turn or tool call.
@@ -134,6 +138,7 @@ type RunResult struct {
 	ExecutionRecordID      string   `json:"executionRecordId"`
 	Status                 string   `json:"status"` // Completed, WaitingForHuman or Detached.
 	HumanApprovalRequestID string   `json:"humanApprovalRequestId,omitempty"`
+	EndTime                int64    `json:"endTime,omitempty"`
 	Trace                  RunTotal `json:"trace"`
 }
 

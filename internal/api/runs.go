@@ -14,6 +14,8 @@ type Values map[string]json.RawMessage
 type RunRequest struct {
 	Parameters Values `json:"parameters,omitempty"`
 	SessionID  string `json:"sessionId,omitempty"`
+	// ParticipantID, which only our engine takes, is whom the agent is talking to.
+	ParticipantID string `json:"participantId,omitempty"`
 	// Body, which only our engine takes, is run in place of the draft, and not saved.
 	Body json.RawMessage `json:"body,omitempty"`
 	// Published, which only our engine takes, runs the revision although there is a draft.
@@ -87,13 +89,22 @@ type Record struct {
 type Tally struct {
 	model.Usage
 	model.Cost
-	ProviderReportedCost *float64 `json:"providerReportedCost,omitempty"`
-	ModelSource          string   `json:"modelSource,omitempty"` // live or scripted.
-	Model                string   `json:"model,omitempty"`       // As provider/model.
-	BodySource           string   `json:"bodySource,omitempty"`  // What ran: the revision, a draft that forks from it, or a file.
-	ToolErrors           int      `json:"toolErrors"`
-	MissingTools         []string `json:"missingTools,omitempty"`
-	Truncated            bool     `json:"truncated,omitempty"` // The output limit cut the reply short.
+	ProviderReportedCost *float64       `json:"providerReportedCost,omitempty"`
+	ModelSource          string         `json:"modelSource,omitempty"` // live or scripted.
+	Model                string         `json:"model,omitempty"`       // As provider/model.
+	BodySource           string         `json:"bodySource,omitempty"`  // What ran: the revision, a draft that forks from it, or a file.
+	ToolErrors           int            `json:"toolErrors"`
+	MissingTools         []string       `json:"missingTools,omitempty"`
+	WaitingFor           *WaitingFor    `json:"waitingFor,omitempty"`
+	Parent               *RecordKey     `json:"parent,omitempty"` // The run that consulted this one.
+	Trigger              *RecordTrigger `json:"trigger,omitempty"`
+	Truncated            bool           `json:"truncated,omitempty"` // The output limit cut the reply short.
+}
+
+// RecordTrigger is the trigger that started a run.
+type RecordTrigger struct {
+	Type string `json:"type"`
+	ID   string `json:"id"`
 }
 
 // RecordRef names a run.

@@ -11,7 +11,7 @@ import (
 type TraceReport struct {
 	Status     RunStatus       `json:"status"`
 	Error      *exitcode.Error `json:"error,omitempty"` // Why the run did not complete.
-	WaitingFor json.RawMessage `json:"waitingFor,omitempty"`
+	WaitingFor *WaitingFor     `json:"waitingFor,omitempty"`
 	Notes      []StatusEvent   `json:"notes,omitempty"` // Missing tools, retries and warnings.
 	Trace      Trace           `json:"trace"`
 }
@@ -39,6 +39,7 @@ const (
 	TraceSuccess    = "SUCCESS"
 	TraceError      = "ERROR"
 	TraceCancelled  = "CANCELLED"
+	TraceWaiting    = "WAITING"
 	TraceInProgress = "IN_PROGRESS"
 )
 
@@ -56,6 +57,7 @@ type Step struct {
 	ToolTrace    *ToolTrace      `json:"toolTrace,omitempty"`
 	LLMStepTrace *ModelTrace     `json:"llmStepTrace,omitempty"`
 	HITLTrace    json.RawMessage `json:"hitlTrace,omitempty"`
+	Subtask      *RecordKey      `json:"subtask,omitempty"` // The advisor's run, whose steps these are.
 	Steps        []Step          `json:"steps,omitempty"`
 }
 

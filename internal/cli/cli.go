@@ -11,11 +11,17 @@ import (
 	"fruxon/internal/cli/doctor"
 	"fruxon/internal/cli/drafts"
 	"fruxon/internal/cli/executions"
+	"fruxon/internal/cli/gates"
 	"fruxon/internal/cli/guides"
 	"fruxon/internal/cli/integrations"
+	"fruxon/internal/cli/memories"
+	"fruxon/internal/cli/people"
 	"fruxon/internal/cli/project"
 	"fruxon/internal/cli/providers"
+	"fruxon/internal/cli/sandbox"
 	"fruxon/internal/cli/tools"
+	"fruxon/internal/cli/topics"
+	"fruxon/internal/cli/triggers"
 	"fruxon/internal/client"
 	"fruxon/internal/command"
 	"fruxon/internal/workspace"
@@ -31,6 +37,7 @@ func App(version string, openLocal OpenLocal) *command.App {
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
+			sandbox.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
 			tools.Commands(), integrations.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {

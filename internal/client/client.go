@@ -88,7 +88,7 @@ func Do[Req, Resp any](ctx context.Context, c *Client, op api.Op[Req, Resp], req
 	if err != nil {
 		return result, body.explain(err)
 	}
-	if _, ignored := any(result).(api.None); ignored || body.status == http.StatusNoContent {
+	if _, ignored := any(result).(api.None); ignored || body.status == http.StatusNoContent || body.status == http.StatusAccepted && len(data) == 0 {
 		return result, nil
 	}
 	if err := json.Unmarshal(data, &result); err != nil {

@@ -16,13 +16,23 @@ import (
 // Stream calls an operation and yields its events until the server ends the
 // stream. Leaving the loop early ends the request.
 func Stream[Req any](ctx context.Context, c *Client, op api.StreamOp[Req], request Req) iter.Seq2[api.Event, error] {
+	return stream(ctx, c, api.Route(op), request, nil)
+}
+
+// stream calls opened, if that is not nil, once the server has begun to answer.
+func stream(ctx context.Context, c *Client, route api.Route, request any, opened func() error) iter.Seq2[api.Event, error] {
 	return func(yield func(api.Event, error) bool) {
-		body, err := c.send(ctx, api.Route(op), request, "text/event-stream")
+		body, err := c.send(ctx, route, request, "text/event-stream")
+		if err == nil {
+			defer body.Close()
+			if opened != nil {
+				err = opened()
+			}
+		}
 		if err != nil {
 			yield(api.Event{}, err)
 			return
 		}
-		defer body.Close()
 		for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxResponseBytes}) {
 			switch {
 			case err != nil && body.ctx.Err() == nil && (errors.Is(err, sse.ErrUnexpectedEOF) || errors.Is(err, io.ErrUnexpectedEOF)):

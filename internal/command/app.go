@@ -115,14 +115,20 @@ func (c *Call) run(commands tree, l line) error {
 	if wantsSchema && d.body != nil {
 		d = c.app.bodySchemaCommand(d)
 	}
-	if err := c.out.configure(g, d); err != nil {
-		return err
-	}
 	if g.Version {
+		if err := c.out.configure(g, d); err != nil {
+			return err
+		}
 		return c.out.version(c.Ctx, c.app.Version)
 	}
 	in, err := bind(c.Ctx, l, d.input)
 	if err != nil {
+		return err
+	}
+	if either, can := in.(Streaming); can && !either.Streams() {
+		d.stream = nil
+	}
+	if err := c.out.configure(g, d); err != nil {
 		return err
 	}
 	return c.execute(d, in)

@@ -85,7 +85,7 @@ func (a *App) Describe() Description {
 func (t tree) node(d *declaration) Node {
 	node := Node{
 		Path: d.path, Name: d.name(), Aliases: d.aliases, ShortHelp: d.summary, Help: d.help,
-		Hidden: d.hidden, IsGroup: d.group, Effect: d.effect, Guard: d.guard, Streams: d.stream != nil,
+		Hidden: d.hidden, IsGroup: d.group, Effect: d.effect, Guard: d.guard, Streams: d.stream != nil && d.shapes == nil,
 	}
 	if !d.group {
 		arguments, options := d.params()
@@ -131,7 +131,7 @@ func (t tree) brief(d *declaration) Brief {
 	brief := Brief{SchemaVersion: describeSchemaVersion, More: "`fruxon describe <path...>` gives a command's options and output. ! marks one that needs --yes."}
 	for _, leaf := range t.leaves(d) {
 		mark := ""
-		if leaf.confirm != nil {
+		if leaf.guard != nil && leaf.guard.When == "always" {
 			mark = " !"
 		}
 		brief.Commands = append(brief.Commands, leaf.synopsis()+mark+": "+strings.TrimSuffix(leaf.summary, "."))

@@ -79,9 +79,13 @@ type Spec[In, Out any] struct {
 	IDs func(Out) []string
 	// Shapes holds a value of each type that Run can return, when Out is any.
 	Shapes []any
-	// Stream is set on a command that emits frames. Its Out is Streamed.
+	// Stream is set on a command that emits frames. Its Out is Streamed,
+	// unless In implements Streaming and so streams only when asked to.
 	Stream *Stream
 }
+
+// Streaming is the input of a command that has both a result and a stream.
+type Streaming interface{ Streams() bool }
 
 // Streamed is the result of a command whose output is its frames.
 type Streamed struct{}
@@ -129,7 +133,7 @@ func (s Spec[In, Out]) declare() *declaration {
 		examples: s.Examples, body: s.Body, shapes: s.Shapes, stream: s.Stream, input: reflect.TypeFor[In](),
 		run: func(call *Call, in any) (any, error) { return s.Run(call, in.(In)) },
 	}
-	if s.Shapes == nil && s.Stream == nil {
+	if _, onlyStreams := any(*new(Out)).(Streamed); s.Shapes == nil && !onlyStreams {
 		d.shapes = []any{*new(Out)}
 	}
 	if s.Confirm != nil {

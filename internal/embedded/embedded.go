@@ -9,17 +9,9 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/client"
 	"fruxon/internal/db"
-	"fruxon/internal/keychain"
-	"fruxon/internal/platform/agents"
-	"fruxon/internal/platform/budgets"
-	"fruxon/internal/platform/chats"
-	"fruxon/internal/platform/drafts"
-	"fruxon/internal/platform/integrations"
-	"fruxon/internal/platform/providers"
 	"fruxon/internal/platform/runs"
 	"fruxon/internal/runner"
 	"fruxon/internal/server"
-	"fruxon/internal/toolbox"
 	"fruxon/internal/workspace"
 )
 
@@ -46,13 +38,9 @@ func openRunner(ctx context.Context, home string, getenv func(string) string) (r
 	if err != nil {
 		return nil, nil, err
 	}
-	process, secrets := runs.NewOwner(filepath.Join(home, "owners")), keychain.Open(home)
-	r = &runner.Runner{
-		Agents: agents.Store{DB: database}, Drafts: drafts.Store{DB: database}, Runs: runs.Store{DB: database, Owner: process},
-		Chats: chats.Store{DB: database}, Budgets: budgets.Store{DB: database}, Integrations: integrations.Store{DB: database, Secrets: secrets},
-		Detach:  func(ctx context.Context, ticket runs.Ticket) error { return spawnWorker(ctx, home, ticket) },
-		Catalog: toolbox.Open(home, secrets), Providers: providers.Store{DB: database, Secrets: secrets, Getenv: getenv},
-	}
+	process := runs.NewOwner(filepath.Join(home, "owners"))
+	r = runner.New(database, process, home, getenv)
+	r.Detach = func(ctx context.Context, ticket runs.Ticket) error { return spawnWorker(ctx, home, ticket) }
 	return r, func() {
 		process.Close()
 		database.Close()

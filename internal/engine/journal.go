@@ -19,13 +19,15 @@ type Journal interface {
 // Entry is one fact of a run; exactly one of its pointers is set. Its JSON is a
 // storage format.
 type Entry struct {
-	At      int64    `json:"at"` // Unix milliseconds.
-	Prompt  *Prompt  `json:"prompt,omitempty"`
-	Turn    *Turn    `json:"turn,omitempty"`
-	Failure *Failure `json:"failure,omitempty"`
-	Intent  *Intent  `json:"intent,omitempty"`
-	Result  *Result  `json:"result,omitempty"`
-	Repair  *Repair  `json:"repair,omitempty"`
+	At       int64     `json:"at"` // Unix milliseconds.
+	Prompt   *Prompt   `json:"prompt,omitempty"`
+	Turn     *Turn     `json:"turn,omitempty"`
+	Failure  *Failure  `json:"failure,omitempty"`
+	Intent   *Intent   `json:"intent,omitempty"`
+	Result   *Result   `json:"result,omitempty"`
+	Repair   *Repair   `json:"repair,omitempty"`
+	Gate     *Gate     `json:"gate,omitempty"`
+	Decision *Decision `json:"decision,omitempty"`
 }
 
 // Prompt opens a run.
@@ -57,6 +59,7 @@ type Intent struct {
 	Function  Function        `json:"function"`
 	Arguments json.RawMessage `json:"arguments"`
 	MayWrite  bool            `json:"mayWrite,omitempty"`
+	Approved  bool            `json:"approved,omitempty"`
 }
 
 // Function identifies a tool's function as its owner names it.
@@ -85,9 +88,35 @@ type Output struct {
 	Images     []model.Image   `json:"images,omitempty"`
 	IsError    bool            `json:"isError,omitempty"`
 	Unknown    bool            `json:"unknown,omitempty"` // The call was sent, and no answer came.
+	Refused    bool            `json:"refused,omitempty"` // Its approval was not given.
+	Blocked    *Blocked        `json:"blocked,omitempty"`
 }
 
 // Repair asks the model to mend a reply that was not accepted.
 type Repair struct {
 	Problem string `json:"problem"`
+}
+
+// Blocked is a send that a sandbox prevented.
+type Blocked struct {
+	Target string `json:"target"`
+	Text   string `json:"text"`
+}
+
+// Gate is a call that the run waits on. The loop returns it, and whoever pauses the run keeps it.
+type Gate struct {
+	CallID    string          `json:"callId"`
+	Function  Function        `json:"function"`
+	Arguments json.RawMessage `json:"arguments"`
+	Approval  string          `json:"approval,omitempty"` // Why it needs one.
+	Wait      json.RawMessage `json:"wait,omitempty"`     // Or what its tool waits for.
+}
+
+// Decision settles the Gate with the same call id.
+type Decision struct {
+	CallID  string `json:"callId"`
+	Proceed bool   `json:"proceed,omitempty"`
+	Outcome string `json:"outcome"`
+	Text    string `json:"text,omitempty"` // What the model is told, if the call does not proceed.
+	By      string `json:"by,omitempty"`
 }

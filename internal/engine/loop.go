@@ -42,6 +42,7 @@ type Loop struct {
 type Reply struct {
 	Text      string
 	Truncated bool
+	Gate      *Gate // Set if the run has only paused.
 }
 
 // Run goes on from the given journal, which is empty for a new run.
@@ -66,7 +67,10 @@ func (l *Loop) Run(ctx context.Context, journal []Entry) (Reply, error) {
 		case last.Stop == model.StopRefused:
 			err = exitcode.New(exitcode.Validation, "provider_rejected", "The model or its provider's filter refused to answer.").WithHint("Change the prompt or the input.")
 		case len(last.ToolCalls) > 0:
-			err = l.callTools(ctx)
+			var gate *Gate
+			if gate, err = l.callTools(ctx); gate != nil {
+				return Reply{Text: l.state.said.String(), Gate: gate}, nil
+			}
 		default:
 			var reply *Reply
 			if reply, err = l.conclude(ctx, *last); reply != nil {

@@ -4,21 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 
-	"fruxon/internal/exitcode"
 	"fruxon/internal/model"
-	"fruxon/internal/suggest"
 )
-
-// parallelCalls is how many calls of one turn run at once.
-const parallelCalls = 16
 
 // Tool is a function that the model may call.
 type Tool struct {
@@ -31,6 +22,18 @@ type Tool struct {
 	Prepare func(arguments json.RawMessage) (json.RawMessage, error)
 	// Call reports a failure in its Output: that is news for the model, not the end of the run.
 	Call func(ctx context.Context, arguments json.RawMessage) Output
+	// Approval, if not empty, says why each call needs a person's.
+	Approval string
+	// Await takes the place of Call in a tool that can pause the run, which it does by
+	// returning wait. It is called again when the run resumes, so it must be safe to repeat.
+	Await func(ctx context.Context, call Awaited) (output Output, wait json.RawMessage, err error)
+}
+
+// Awaited is a call of a tool that can pause the run.
+type Awaited struct {
+	CallID    string
+	Arguments json.RawMessage
+	Decision  *Decision // nil until its gate is settled.
 }
 
 // offer names each tool for the model, whatever their order: a resumed run may list them in another.
@@ -88,81 +91,4 @@ func (l *Loop) lookup(name string) (Tool, bool) {
 		return matches[0], true
 	}
 	return Tool{}, false
-}
-
-// callTools answers every open call of the last turn.
-func (l *Loop) callTools(ctx context.Context) error {
-	type job struct {
-		call model.ToolCall
-		tool Tool
-	}
-	var jobs []job
-	for _, call := range l.state.open() {
-		// Only a crash leaves an intent open, and a write must not run twice.
-		if intent, sent := l.state.intents[call.ID]; sent && intent.MayWrite {
-			if err := l.record(ctx, Entry{Result: &Result{CallID: call.ID, StartedAt: now(), Output: cutOff()}}); err != nil {
-				return err
-			}
-			continue
-		}
-		tool := l.resolve(&call)
-		jobs = append(jobs, job{call, tool})
-	}
-
-	var running sync.WaitGroup
-	faults := make([]error, len(jobs))
-	free := make(chan struct{}, parallelCalls)
-	for i, j := range jobs {
-		if free <- struct{}{}; ctx.Err() != nil {
-			break
-		}
-		intent := &Intent{CallID: j.call.ID, Function: j.tool.Function, Arguments: j.call.Arguments, MayWrite: j.tool.MayWrite}
-		if faults[i] = l.record(ctx, Entry{Intent: intent}); faults[i] != nil {
-			break
-		}
-		running.Go(func() {
-			defer func() { <-free }()
-			faults[i] = l.call(ctx, j.tool, j.call)
-		})
-	}
-	running.Wait()
-	return errors.Join(faults...)
-}
-
-func (l *Loop) call(ctx context.Context, tool Tool, call model.ToolCall) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = exitcode.Panicked(fault, debug.Stack())
-		}
-	}()
-	result := &Result{CallID: call.ID, StartedAt: now()}
-	result.Output = tool.Call(ctx, call.Arguments)
-	result.Cancelled = result.IsError && ctx.Err() != nil
-	return l.record(ctx, Entry{Result: result})
-}
-
-// resolve returns the tool to call, or one that tells the model why not. It completes the call's arguments.
-func (l *Loop) resolve(call *model.ToolCall) Tool {
-	tool, found := l.lookup(call.Name)
-	var unfit error
-	if found && tool.Prepare != nil {
-		call.Arguments, unfit = tool.Prepare(call.Arguments)
-	}
-	var refusal string
-	switch {
-	case !found:
-		if tool.Tool, tool.Name, found = strings.Cut(call.Name, "__"); !found {
-			tool.Function = Function{Name: call.Name}
-		}
-		refusal = strings.TrimSpace(fmt.Sprintf("There is no tool %s. %s", call.Name, suggest.Sentence(call.Name, slices.Sorted(maps.Keys(l.byName)))))
-	case call.Malformed != "":
-		refusal = fmt.Sprintf("The call was not made, as its arguments are not a JSON object: %.500s", call.Malformed)
-	case unfit != nil:
-		refusal = "The call was not made, as its arguments do not fit the schema: " + unfit.Error()
-	case l.state.unsure[tool.identity()]:
-		refusal = "The call was not made. An earlier call of this function may have taken effect, and a person must check that before it runs again."
-	default:
-		return tool
-	}
-	return Tool{Function: tool.Function, Call: func(context.Context, json.RawMessage) Output { return Output{Text: refusal, IsError: true} }}
 }

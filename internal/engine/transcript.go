@@ -19,9 +19,11 @@ type transcript struct {
 	loops    int
 	repairs  int
 
-	callIDs map[string]bool
-	intents map[string]Intent // Of the last turn's calls.
-	results map[string]Result
+	callIDs   map[string]bool
+	intents   map[string]Intent // Of the last turn's calls.
+	results   map[string]Result
+	gates     map[string]Gate
+	decisions map[string]Decision
 	// unsure holds the functions that may have written without answering.
 	unsure map[Function]bool
 }
@@ -51,6 +53,10 @@ func (t *transcript) apply(entry Entry) {
 		t.applyTurn(&entry.Turn.Turn)
 	case entry.Intent != nil:
 		t.intents[entry.Intent.CallID] = *entry.Intent
+	case entry.Gate != nil:
+		t.gates[entry.Gate.CallID] = *entry.Gate
+	case entry.Decision != nil:
+		t.decisions[entry.Decision.CallID] = *entry.Decision
 	case entry.Result != nil:
 		t.applyResult(*entry.Result)
 	}
@@ -67,6 +73,7 @@ func (t *transcript) applyTurn(turn *model.Turn) {
 	}
 	t.messages, t.last = append(t.messages, model.Message{Turn: turn}), turn
 	t.intents, t.results = map[string]Intent{}, map[string]Result{}
+	t.gates, t.decisions = map[string]Gate{}, map[string]Decision{}
 	t.turns++
 	if len(turn.ToolCalls) > 0 || turn.Stop == model.StopPaused {
 		t.loops++
@@ -102,7 +109,7 @@ func (t *transcript) applyResult(result Result) {
 	t.tell(model.Message{Results: answers})
 }
 
-const outcomeUnknown = "It is not known whether this call took effect. Do not repeat it: check with a read, or tell the user."
+const outcomeUnknown = "It is not known whether this call took effect. Calling it again needs a person's approval, so first check with a read, or tell the user."
 
 // open lists the last turn's calls that have no result yet.
 func (t *transcript) open() []model.ToolCall {

@@ -100,7 +100,9 @@ func (r *Report) checkToolSlot(body api.Body, tool api.ToolBinding, at string) {
 
 func (r *Report) checkToolPolicy(body api.Body, tool api.ToolBinding, at string) {
 	if approval := tool.HumanApproval; approval != nil {
-		r.refuseIfOn(true, at+"/humanApproval")
+		if tool.SafeToRepeat {
+			r.Fail("invalid_value", at+"/safeToRepeat", "A call that needs approval is never repeated.", "Remove safeToRepeat or humanApproval.")
+		}
 		if approval.SlotName != "" && !slices.ContainsFunc(body.Slots, func(slot api.Slot) bool { return slot.Name == approval.SlotName }) {
 			r.Warn("approver_slot_undeclared", at+"/humanApproval/slotName", fmt.Sprintf("No slot is named %s.", approval.SlotName),
 				fmt.Sprintf(`Add {"name": %q} to the top-level slots.`, approval.SlotName))

@@ -25,7 +25,8 @@ func RunFrames() []Frame {
 type Start struct {
 	SchemaVersion int    `json:"schema_version"`
 	Agent         string `json:"agent,omitempty"`
-	Stream        string `json:"stream,omitempty"` // Which stream it is, if not a run's.
+	Stream        string `json:"stream,omitempty"`  // Which stream it is, if not a run's.
+	Session       string `json:"session,omitempty"` // A sandbox's id.
 }
 
 // Draft says what run --file did to the draft.
@@ -73,6 +74,7 @@ type ToolResult struct {
 	Result     json.RawMessage `json:"result"`
 	EndTimeMs  int64           `json:"end_time_ms"`
 	DurationMs int64           `json:"duration_ms"`
+	Refused    bool            `json:"refused,omitempty"` // It was cancelled because its approval was not given.
 }
 
 // StepTrace closes one model turn or tool call.
@@ -102,12 +104,22 @@ const WaitingForHuman = "waiting_for_human"
 
 // Done ends a run that finished or paused.
 type Done struct {
-	Agent                  string `json:"agent"`
-	RecordID               string `json:"record_id"`
-	SessionID              string `json:"session_id,omitempty"`
-	Status                 string `json:"status,omitempty"` // Absent when the run finished; else waiting_for_human or detached.
-	HumanApprovalRequestID string `json:"human_approval_request_id,omitempty"`
+	Agent                  string   `json:"agent"`
+	RecordID               string   `json:"record_id"`
+	SessionID              string   `json:"session_id,omitempty"`
+	Status                 string   `json:"status,omitempty"` // Absent when the run finished; else waiting_for_human or detached.
+	HumanApprovalRequestID string   `json:"human_approval_request_id,omitempty"`
+	WaitingFor             *Waiting `json:"waiting_for,omitempty"`
 	*Outcome
+}
+
+// Waiting is the question that a paused run has for a person.
+type Waiting struct {
+	Kind    string `json:"kind"` // approval or consult.
+	ID      string `json:"id"`
+	Agent   string `json:"agent"` // Whose request it is: an advisor's run can have one of its own.
+	Message string `json:"message"`
+	Next    string `json:"next"` // The command with which that person answers.
 }
 
 // Outcome is the part of Done that only a finished run has.

@@ -9,11 +9,13 @@ import (
 	"fruxon/internal/db"
 	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/runs"
+	"fruxon/internal/platform/topics"
 )
 
 // shownPrompt is a run's user message, without its secrets.
-func shownPrompt(body api.Body, values api.Values) string {
-	return renderPrompt(body, hideSecrets(body, values)).User
+func shownPrompt(body api.Body, given input) string {
+	given.Parameters = hideSecrets(body, given.Parameters)
+	return renderPrompt(body, given).User
 }
 
 func chatName(prompt string) string {
@@ -49,7 +51,7 @@ func (r *Runner) appendMessages(ctx context.Context, who api.Principal, messages
 	if err != nil {
 		return nil, err
 	}
-	say("user", shownPrompt(body, given.Parameters), record.StartTime)
+	say("user", shownPrompt(body, given), record.StartTime)
 	if record.Status == api.Completed {
 		var done api.RunResult
 		err = r.Runs.LastFrame(ctx, who.Workspace, record.ID, &done)
@@ -62,6 +64,9 @@ func (r *Runner) appendMessages(ctx context.Context, who api.Principal, messages
 func (r *Runner) DeleteChat(ctx context.Context, who api.Principal, ref api.ChatRef) (api.None, error) {
 	return api.None{}, r.Runs.DB.Write(ctx, func(tx db.Querier) error {
 		if err := chats.Delete(ctx, tx, who, ref); err != nil {
+			return err
+		}
+		if err := topics.Delete(ctx, tx, who, ref.Agent, ref.Chat); err != nil {
 			return err
 		}
 		return runs.LeaveSession(ctx, tx, who, ref.Agent, ref.Chat)

@@ -54,14 +54,18 @@ func (f *framer) of(entry engine.Entry) []api.EventData {
 	case entry.Intent != nil:
 		intent := entry.Intent
 		f.calls[intent.CallID] = intent.Function
-		return []api.EventData{api.ToolCallEvent{ID: intent.CallID, ToolTrace: toolTrace(intent.Function), Arguments: intent.Arguments, StartTime: entry.At}}
+		return []api.EventData{api.ToolCallEvent{ID: intent.CallID, ToolTrace: toolTrace(intent.Function), Arguments: intent.Arguments, StartTime: entry.At, MayWrite: intent.MayWrite}}
 	case entry.Result != nil:
 		result := entry.Result
 		status, took := resultStatus(*result), entry.At-result.StartedAt
-		return []api.EventData{
-			api.ToolResultEvent{ID: result.CallID, Status: status, Result: resultValue(result.Output), EndTime: entry.At, DurationMs: took},
-			api.StepEvent{ID: result.CallID, DisplayName: f.calls[result.CallID].Name, Type: "Tool", Status: status, Duration: took},
+		var events []api.EventData
+		if blocked := result.Blocked; blocked != nil {
+			events = append(events, api.StatusEvent{Status: "blocked", Target: blocked.Target, Message: blocked.Text})
 		}
+		return append(events,
+			api.ToolResultEvent{ID: result.CallID, Tool: toolTrace(f.calls[result.CallID]).Tool.ToolKey, Refused: result.Refused, Status: status, Result: resultValue(result.Output), EndTime: entry.At, DurationMs: took},
+			api.StepEvent{ID: result.CallID, DisplayName: f.calls[result.CallID].Name, Type: "Tool", Status: status, Duration: took},
+		)
 	case entry.Repair != nil:
 		return []api.EventData{api.StatusEvent{Status: "repairing", Reason: "output_contract", Message: "The reply was not accepted: " + entry.Repair.Problem}}
 	}
@@ -89,7 +93,7 @@ func failureStatus(failure *exitcode.Error) string {
 
 func resultStatus(result engine.Result) string {
 	switch {
-	case result.Cancelled:
+	case result.Cancelled, result.Refused:
 		return api.StepCancelled
 	case result.IsError:
 		return api.StepFailed
@@ -117,7 +121,7 @@ func count(tally api.Tally, entry engine.Entry) api.Tally {
 			tally.ProviderReportedCost = &sum.TotalCost
 		}
 	}
-	if entry.Result != nil && entry.Result.IsError {
+	if entry.Result != nil && entry.Result.IsError && !entry.Result.Refused {
 		tally.ToolErrors++
 	}
 	return tally

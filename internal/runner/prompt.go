@@ -31,10 +31,12 @@ func fill(text string, values api.Values) string {
 	return template.Expand(text, func(name string) string { return jsontext.Text(values[template.Parameter(name)]) })
 }
 
-func renderPrompt(body api.Body, values api.Values) engine.Prompt {
-	definition := body.Definition
+func renderPrompt(body api.Body, given input) engine.Prompt {
+	definition, values := body.Definition, given.Parameters
 	prompt := engine.Prompt{System: fill(definition.SystemPrompt.Template, values), User: fill(definition.UserPrompt.Template, values)}
-	if definition.UserPrompt.Template == "" {
+	if given.Message != "" {
+		prompt.User = given.Message
+	} else if definition.UserPrompt.Template == "" {
 		prompt.User = listParameters(body.ParametersMetadata, values)
 	}
 	if instruction := contractInstruction(definition.OutputContract); instruction != "" {

@@ -11,7 +11,6 @@ import (
 	"fruxon/internal/engine"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/platform/budgets"
-	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/runs"
 )
 
@@ -25,7 +24,7 @@ const (
 // recorder is a run's journal and sink. Each entry is committed together with
 // its frames and the new tally, and only then shown to the live reader.
 type recorder struct {
-	who     api.Principal
+	run     *run
 	lease   *runs.Lease
 	live    *feed
 	stop    context.CancelCauseFunc
@@ -42,10 +41,10 @@ type recorder struct {
 
 func newRecorder(r *run, live *feed, stop context.CancelCauseFunc) *recorder {
 	record := &recorder{
-		who: r.who, lease: r.lease, live: live, stop: stop, ended: make(chan struct{}), tally: r.lease.Record.Tally,
+		run: r, lease: r.lease, live: live, stop: stop, ended: make(chan struct{}), tally: r.lease.Record.Tally,
 		secrets: newMasker(r.body, r.input.Parameters), frames: newFramer(r.body, r.journal),
 	}
-	record.tally.MissingTools = nil // A resumed run looks for its tools afresh.
+	record.tally.MissingTools, record.tally.WaitingFor = nil, nil // A resumed run looks for its tools afresh.
 	go record.keepAlive()
 	return record
 }
@@ -126,10 +125,10 @@ func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	r.tally = count(r.tally, entry)
-	step := runs.Step{Entry: entry, Durable: entry.Intent != nil && entry.Intent.MayWrite}
+	step := runs.Step{Entry: entry, Durable: entry.Intent != nil && (entry.Intent.MayWrite || entry.Intent.Approved)}
 	if entry.Turn != nil && entry.Turn.Cost.TotalCost > 0 {
 		step.Also = func(tx db.Querier) error {
-			return budgets.Spend(ctx, tx, r.who.Workspace, r.lease.Record.AgentID, r.lease.Record.Origin, entry.Turn.Cost.TotalCost)
+			return budgets.Spend(ctx, tx, r.run.who.Workspace, r.lease.Record.AgentID, r.lease.Record.Origin, entry.Turn.Cost.TotalCost)
 		}
 	}
 	return r.commit(ctx, step, r.frames.of(entry))
@@ -147,39 +146,4 @@ func (r *recorder) commit(ctx context.Context, step runs.Step, frames []api.Even
 	}
 	r.live.add(events...)
 	return nil
-}
-
-// finish ends the run. An outcome that cannot be stored is reported as that failure.
-func (r *recorder) finish(reply engine.Reply, err error) {
-	close(r.ended)
-	r.writing.Lock()
-	defer r.writing.Unlock()
-	record := r.lease.Record
-	end := &runs.End{Status: api.Completed, Time: db.Now()}
-	r.tally.Truncated = reply.Truncated
-	var closing api.EventData = api.RunResult{
-		Response: reply.Text, SessionID: record.SessionID, ExecutionRecordID: record.ID, Status: api.RunCompleted,
-		Trace: api.RunTotal{AgentID: record.AgentID, AgentRevision: record.AgentRevision, Duration: end.Time - record.StartTime, Tally: r.tally},
-	}
-	if err != nil {
-		end.Status, end.Error = api.Failed, r.secrets.failure(exitcode.From(err))
-		if end.Error.Reason == exitcode.Cancelled().Reason {
-			end.Status = api.Cancelled
-		} else if end.Error.Reason == budgetExceeded && r.frames.turns == 0 {
-			end.Status = api.Rejected
-		}
-		closing = api.NewErrorEvent(end.Error)
-	}
-	frames := []api.EventData{closing}
-	if err == nil || r.frames.turns > 0 {
-		frames = []api.EventData{api.UsageEvent(r.tally.Usage), closing}
-	}
-	ctx, replies := context.Background(), 0
-	if err == nil {
-		replies = 1
-	}
-	step := runs.Step{End: end, Also: func(tx db.Querier) error { return chats.End(ctx, tx, r.who, record.AgentID, record.SessionID, replies) }}
-	if unstored := r.commit(ctx, step, frames); unstored != nil {
-		r.live.add(api.NewEvent(api.NewErrorEvent(exitcode.From(unstored))))
-	}
 }

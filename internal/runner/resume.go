@@ -48,7 +48,9 @@ func (r *Runner) Adopt(ctx context.Context, ticket runs.Ticket) (work func(conte
 		return nil, err
 	}
 	return func(ctx context.Context) {
-		_ = r.load(ctx, lease).stream(ctx, func(api.Event) error { return nil }) // With nobody watching, nothing can be lost.
+		adopted := r.load(ctx, lease)
+		adopted.unwatched = true
+		_ = adopted.stream(ctx, func(api.Event) error { return nil }) // With nobody watching, nothing can be lost.
 	}, nil
 }
 
@@ -95,6 +97,14 @@ func (r *Runner) Cancel(ctx context.Context, who api.Principal, ref api.RecordRe
 	record, err := r.Runs.Get(ctx, who, ref)
 	if err != nil || record.Status == api.Cancelled {
 		return nil, err
+	}
+	if waiting := record.WaitingFor; record.Status == api.Waiting {
+		gate := *waiting.Gate
+		if gate, err = r.Gates.Get(ctx, who.Workspace, gate.Kind, api.GateRef{Gate: gate.ID}); err != nil {
+			return nil, err
+		}
+		gate.Status, gate.RespondedBy, gate.RespondedAt = api.GateCancelled, who.User, new(db.Now())
+		return nil, r.abandon(ctx, who.Workspace, gate, api.Cancelled, exitcode.Cancelled())
 	}
 	running, err := r.Runs.RequestCancel(ctx, who.Workspace, record.ID)
 	if err == nil && !running {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime/debug"
+	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/engine"
@@ -14,13 +15,15 @@ import (
 
 // run is one run, while this process holds its lease.
 type run struct {
-	runner  *Runner
-	who     api.Principal
-	lease   *runs.Lease
-	input   input
-	body    api.Body
-	journal []engine.Entry // What was kept before this process took the run.
-	refusal error          // Why the run cannot begin, if that is known already.
+	runner    *Runner
+	who       api.Principal
+	lease     *runs.Lease
+	input     input
+	body      api.Body
+	journal   []engine.Entry // What was kept before this process took the run.
+	kit       *toolkit       // Its tools, if they are open already.
+	unwatched bool
+	refusal   error // Why the run cannot begin, if that is known already.
 }
 
 // launch runs here or, with detach, in a process of its own.
@@ -37,6 +40,12 @@ func (r *run) launch(ctx context.Context, detach bool, emit Emit) error {
 	return emit(api.NewEvent(api.RunResult{ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID, Status: api.RunDetached}))
 }
 
+// carry runs for a request that does not stream it: to its end or next pause, unless it is detached.
+func (r *run) carry(ctx context.Context, detach bool) error {
+	r.unwatched = true
+	return r.launch(ctx, detach || r.runner.Background, func(api.Event) error { return nil })
+}
+
 // stream runs to the end and emits each event. A slow reader does not hold the
 // run up, and one that has gone cancels it.
 func (r *run) stream(caller context.Context, emit Emit) error {
@@ -45,9 +54,10 @@ func (r *run) stream(caller context.Context, emit Emit) error {
 	defer cancel()
 	defer context.AfterFunc(caller, cancel)()
 	live := newFeed()
+	var parent *runs.Lease
 	go func() {
 		defer live.close()
-		r.execute(ctx, live)
+		parent = r.execute(ctx, live)
 	}()
 	var lost error
 	for event := range live.events {
@@ -57,11 +67,19 @@ func (r *run) stream(caller context.Context, emit Emit) error {
 			}
 		}
 	}
-	return lost
+	if parent == nil {
+		return lost
+	}
+	// A reader leaves at this run's last event, which must not cancel the run that was waiting on it.
+	if !r.unwatched {
+		caller = context.WithoutCancel(caller)
+	}
+	return cmp.Or(lost, r.runner.load(caller, parent).carry(caller, !r.unwatched))
 }
 
-// execute always leaves the run ended, with a closing event on the feed.
-func (r *run) execute(ctx context.Context, live *feed) {
+// execute always leaves the run ended or paused, with a closing event on the
+// feed. It returns the lease of any run that was waiting on this one.
+func (r *run) execute(ctx context.Context, live *feed) (parent *runs.Lease) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	limited, release := withTimeout(ctx, r.input.Limits)
@@ -69,10 +87,10 @@ func (r *run) execute(ctx context.Context, live *feed) {
 	record := newRecorder(r, live, stop)
 	defer func() {
 		if fault := recover(); fault != nil {
-			record.finish(engine.Reply{}, exitcode.Panicked(fault, debug.Stack()))
+			parent = record.finish(engine.Reply{}, exitcode.Panicked(fault, debug.Stack()))
 		}
 	}()
-	record.finish(r.converse(limited, record))
+	return record.finish(r.converse(limited, record))
 }
 
 func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, error) {
@@ -91,12 +109,17 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 	if err := r.announceRestart(ctx, record); err != nil {
 		return engine.Reply{}, err
 	}
-	if loop.History, err = r.history(ctx, record); err != nil {
+	if r.input.UnknownSession && len(r.journal) == 0 {
+		record.status(api.StatusEvent{Status: "warning", Reason: "new_session", Message: "No earlier run has this session id, so the agent starts with no history."})
+	}
+	if loop.History, err = r.runner.history(ctx, r.who, r.input.History); err != nil {
 		return engine.Reply{}, err
 	}
-	kit, err := r.openTools(ctx)
-	if err != nil {
-		return engine.Reply{}, err
+	kit := r.kit
+	if kit == nil {
+		if kit, err = r.openTools(ctx); err != nil {
+			return engine.Reply{}, err
+		}
 	}
 	defer kit.set.Close()
 	for _, missing := range kit.missing {
@@ -105,6 +128,9 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 		}
 	}
 	loop.Tools = kit.tools
+	if err := r.addBuiltIns(ctx, loop); err != nil {
+		return engine.Reply{}, err
+	}
 	return loop.Run(ctx, r.journal)
 }
 
@@ -118,7 +144,7 @@ func (r *run) prepare(ctx context.Context, warn func(api.StatusEvent)) (*engine.
 	allowance := &purse{run: r, priced: opened.Priced, warned: map[api.Period]bool{}}
 	used := r.lease.Record.Tally
 	loop := &engine.Loop{
-		Model: opened.Model, Prompt: renderPrompt(r.body, r.input.Parameters), MaxToolLoops: cmp.Or(definition.MaxToolLoops, api.DefaultMaxToolLoops),
+		Model: opened.Model, Prompt: renderPrompt(r.body, r.input), MaxToolLoops: cmp.Or(definition.MaxToolLoops, api.DefaultMaxToolLoops),
 		Price: func(turn model.Turn) model.Cost {
 			cost := opened.Cost(turn)
 			used.Usage, used.Cost = used.Usage.Add(turn.Usage), used.Cost.Add(cost)
@@ -139,33 +165,28 @@ func (r *run) prepare(ctx context.Context, warn func(api.StatusEvent)) (*engine.
 	return loop, loop.BeforeTurn(ctx)
 }
 
-// history is the conversation of the session's earlier runs.
-func (r *run) history(ctx context.Context, record *recorder) ([]model.Message, error) {
-	if config := r.body.Definition.SessionConfig; r.input.NewSession || config != nil && !config.Enabled {
-		return nil, nil
-	}
-	this := r.lease.Record
-	session, err := r.runner.Runs.Session(ctx, r.who, this.AgentID, this.SessionID, this.Origin)
-	if err != nil {
-		return nil, err
-	}
+// history is the conversation of earlier runs.
+func (r *Runner) history(ctx context.Context, who api.Principal, priors []runs.Prior) ([]model.Message, error) {
 	var messages []model.Message
-	for i, earlier := range session {
-		if earlier.ID == this.ID {
-			if i == 0 && len(r.journal) == 0 {
-				record.status(api.StatusEvent{Status: "warning", Reason: "new_session", Message: "No earlier run has this session id, so the agent starts with no history."})
-			}
-			break
-		}
-		entries, err := r.runner.journal(ctx, r.who, earlier.ID)
+	for _, prior := range priors {
+		entries, err := r.journal(ctx, who, prior.Run)
 		if err != nil {
 			return nil, err
 		}
-		messages = append(messages, engine.Conversation(entries)...)
+		messages = append(messages, engine.Conversation(entries[:min(prior.Entries, len(entries))])...)
 	}
 	return messages, nil
 }
 
 func (r *Runner) journal(ctx context.Context, who api.Principal, run string) ([]engine.Entry, error) {
 	return runs.Journal[engine.Entry](ctx, r.Runs, who.Workspace, run)
+}
+
+// withTimeout ends ctx, with a failure that says why, once the run's time is up.
+func withTimeout(ctx context.Context, limits api.Limits) (context.Context, context.CancelFunc) {
+	if limits.TimeoutMs <= 0 {
+		return ctx, func() {}
+	}
+	limit := time.Duration(limits.TimeoutMs) * time.Millisecond
+	return context.WithTimeoutCause(ctx, limit, api.TimedOut(limit))
 }

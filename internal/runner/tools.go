@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"fruxon/internal/api"
 	"fruxon/internal/engine"
@@ -11,6 +12,8 @@ import (
 	"fruxon/internal/suggest"
 	"fruxon/internal/toolbox"
 )
+
+const mcpType = "Mcp"
 
 // source is one declared tool: all its functions, or why it cannot be had.
 type source struct {
@@ -93,10 +96,33 @@ func suggestInstall(undefined *exitcode.Error, body api.Body, name string) {
 
 func catalogTool(set *toolbox.Set, function toolbox.Function) engine.Tool {
 	return engine.Tool{
-		Function:    engine.Function{Tool: function.Tool, Name: function.Name, DisplayName: function.Title, Type: "Mcp"},
+		Function:    engine.Function{Tool: function.Tool, Name: function.Name, DisplayName: function.Title, Type: mcpType},
 		Description: function.Description, InputSchema: function.InputSchema, MayWrite: !function.ReadOnly,
 		Call: func(ctx context.Context, arguments json.RawMessage) engine.Output {
-			return engine.Output(set.Call(ctx, function.Tool, function.Name, arguments))
+			result := set.Call(ctx, function.Tool, function.Name, arguments)
+			return engine.Output{Text: result.Text, Structured: result.Structured, Images: result.Images, IsError: result.IsError, Unknown: result.Unknown}
 		},
 	}
+}
+
+// addBuiltIns gives a loop the tools of the agent's network and memory, and tells the model of them.
+func (r *run) addBuiltIns(ctx context.Context, loop *engine.Loop) error {
+	reach, err := r.openNetwork(ctx)
+	if err != nil {
+		return err
+	}
+	tools, remembered, err := r.openMemory(ctx)
+	if tools = append(tools, reach.tools...); reach.route != nil {
+		tools = append(tools, r.askTool(reach.route))
+	}
+	for _, tool := range tools {
+		binding, _ := r.body.Definition.Binding(api.ToolKey{IntegrationID: builtIn, ID: tool.Name})
+		loop.Tools = append(loop.Tools, r.applyPolicy(tool, binding))
+	}
+	parts := []string{loop.Prompt.System, reach.prompt, remembered}
+	if name := r.input.Speaker.Name; name != "" {
+		parts = append(parts, "You are talking to "+name+".")
+	}
+	loop.Prompt.System = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+	return err
 }

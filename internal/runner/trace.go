@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/api"
+	"fruxon/internal/db"
 	"fruxon/internal/engine"
-	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 )
 
@@ -29,7 +29,10 @@ func (r *Runner) Trace(ctx context.Context, who api.Principal, ref api.RecordRef
 		t.add(entry)
 	}
 	t.close(record)
-	report := api.TraceReport{Status: record.Status, Error: record.Error, Trace: api.Trace{Traces: t.steps, TraceHead: api.TraceHead{
+	if err := r.nestAdvisors(ctx, who, record.ID, t.steps); err != nil {
+		return api.TraceReport{}, err
+	}
+	report := api.TraceReport{Status: record.Status, Error: record.Error, WaitingFor: record.WaitingFor, Trace: api.Trace{Traces: t.steps, TraceHead: api.TraceHead{
 		AgentExecutionRecordID: record.ID, AgentID: record.AgentID, AgentRevision: record.AgentRevision, StartTime: record.StartTime,
 	}}}
 	if record.EndTime != nil {
@@ -75,13 +78,12 @@ func (t *tracer) add(entry engine.Entry) {
 		fail(t.modelStep(failure.StartedAt, entry.At, failure.Attempts, failure.Text), failure.Error.Message, failureStatus(failure.Error))
 	case entry.Repair != nil:
 		fail(&t.steps[t.turn], "The reply broke the output contract: "+entry.Repair.Problem, api.StepFailed)
-	case entry.Intent != nil && t.call(entry.Intent.CallID) == nil:
-		intent := entry.Intent
-		called := toolTrace(intent.Function)
-		called.Parameters = intent.Arguments
-		t.steps[t.turn].Steps = append(t.steps[t.turn].Steps, api.Step{
-			ID: intent.CallID, DisplayName: intent.Function.Name, Type: api.ToolStep, Status: api.TraceInProgress, StartTime: entry.At, ToolTrace: &called,
-		})
+	case entry.Intent != nil:
+		t.open(entry.Intent.CallID, entry.Intent.Function, entry.Intent.Arguments, entry.At).Status = api.TraceInProgress
+	case entry.Gate != nil:
+		t.open(entry.Gate.CallID, entry.Gate.Function, entry.Gate.Arguments, entry.At).Status = api.TraceWaiting
+	case entry.Decision != nil:
+		t.call(entry.Decision.CallID).HITLTrace = jsontext.Of(entry.Decision)
 	case entry.Result != nil:
 		result, step := entry.Result, t.call(entry.Result.CallID)
 		step.Status, step.EndTime, step.Duration = api.TraceSuccess, entry.At, entry.At-result.StartedAt
@@ -105,6 +107,39 @@ func (t *tracer) modelStep(start, end int64, attempts int, text string) *api.Ste
 	return &t.steps[len(t.steps)-1]
 }
 
+// open returns a call's step, which it adds if this is the first that is heard of it.
+func (t *tracer) open(id string, function engine.Function, arguments json.RawMessage, at int64) *api.Step {
+	if t.call(id) == nil {
+		called := toolTrace(function)
+		called.Parameters = arguments
+		t.steps[t.turn].Steps = append(t.steps[t.turn].Steps, api.Step{ID: id, DisplayName: function.Name, Type: api.ToolStep, StartTime: at, ToolTrace: &called})
+	}
+	return t.call(id)
+}
+
+// nestAdvisors puts the steps of each agent that was consulted under the call that asked it.
+func (r *Runner) nestAdvisors(ctx context.Context, who api.Principal, run string, turns []api.Step) error {
+	for _, turn := range turns {
+		for i, call := range turn.Steps {
+			if call.ToolTrace.ToolType != builtInType {
+				continue
+			}
+			child, err := r.Runs.Read(ctx, r.Runs.DB, who.Workspace, subtaskID(run, call.ID))
+			if db.Missing(err) {
+				continue
+			} else if err != nil {
+				return err
+			}
+			nested, err := r.Trace(ctx, who, api.RecordRef{Agent: child.Record.AgentID, Record: child.Record.ID})
+			if err != nil {
+				return err
+			}
+			turn.Steps[i].Steps, turn.Steps[i].Subtask = nested.Trace.Traces, &api.RecordKey{Agent: child.Record.AgentID, Record: child.Record.ID}
+		}
+	}
+	return nil
+}
+
 func (t *tracer) call(id string) *api.Step {
 	calls := t.steps[t.turn].Steps
 	for i := range calls {
@@ -124,6 +159,8 @@ func (t *tracer) close(record api.Record) {
 	for i := range turn.Steps {
 		if turn.Steps[i].Status == api.TraceInProgress {
 			fail(&turn.Steps[i], "The run stopped while this call was under way, so it may have taken effect.", api.StepFailed)
+		} else if turn.Steps[i].Status == api.TraceWaiting {
+			fail(&turn.Steps[i], record.Error.Message, api.StepCancelled)
 		}
 	}
 	switch last := &t.steps[len(t.steps)-1]; record.Reason {
@@ -136,35 +173,4 @@ func fail(step *api.Step, message, status string) {
 	if step.Status, step.Error = api.TraceError, jsontext.Of(message); status == api.StepCancelled {
 		step.Status = api.TraceCancelled
 	}
-}
-
-// Result returns what a completed run was given, and what it answered.
-func (r *Runner) Result(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Result, error) {
-	record, err := r.Runs.Get(ctx, who, ref)
-	switch {
-	case err != nil:
-		return api.Result{}, err
-	case record.Error != nil:
-		return api.Result{}, exitcode.New(exitcode.NotFound, "no_result", "The run is %s, so it has no result: %s", record.Status, record.Error.Message).
-			WithHint("fruxon agents executions trace %s %s shows how far it got.", ref.Agent, ref.Record)
-	case record.Status != api.Completed:
-		return api.Result{}, exitcode.New(exitcode.Conflict, "run_unfinished", "The run is %s, so it has no result yet.", record.Status).
-			WithHint("fruxon agents executions wait %s %s follows it.", ref.Agent, ref.Record).AsRetryable()
-	}
-	given, body, err := r.inputOf(ctx, who, record.ID)
-	if err != nil {
-		return api.Result{}, err
-	}
-	var done api.RunResult
-	if err := r.Runs.LastFrame(ctx, who.Workspace, record.ID, &done); err != nil {
-		return api.Result{}, err
-	}
-	result := api.Result{
-		AgentExecutionRecordID: record.ID, AgentID: record.AgentID, AgentRevision: record.AgentRevision, CreatedAt: *record.EndTime,
-		Parameters: hideSecrets(body, given.Parameters), Result: api.Value{StrValue: done.Response},
-	}
-	if body.Definition.OutputContract.WantsJSON() && json.Valid([]byte(done.Response)) {
-		result.Result.JSONValue = json.RawMessage(done.Response)
-	}
-	return result, nil
 }

@@ -14,7 +14,7 @@ func (s *Server) routeRuns(r *runner.Runner) {
 	handle(s, api.GetTrace, r.Trace)
 	handle(s, api.GetResult, r.Result)
 	handle(s, api.CancelRun, r.Cancel)
-	stream(s, api.FollowRun, r.Runs.Follow)
+	stream(s, api.FollowRun, r.Follow)
 	stream(s, api.ResumeRun, r.Resume)
 	handle(s, api.GetCost, ofAgent(r, r.Runs.Cost))
 

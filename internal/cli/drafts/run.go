@@ -17,6 +17,7 @@ type runInput struct {
 	agentInput
 	runinput.Editing
 	Session string `flag:"session,s" value:"ID" help:"Go on with the conversation of an earlier run's session_id."`
+	As      string `flag:"as" value:"PARTICIPANT" help:"Whom the agent is talking to, by id or name. Its memory is kept for each."`
 	runview.Launching
 	Deployed bool   `flag:"deployed" help:"Run the deployed revision, although you have a draft."`
 	File     string `flag:"file,f" help:"Save this body, agent file or persona as the draft, and run it; - for standard input."`
@@ -116,10 +117,10 @@ func buildRequest(c *command.Call, in runInput, draft *working.Draft, raw json.R
 		return request, err
 	}
 	if !draft.Hosted() {
-		request.Launch, request.Published = in.Launch(), in.Deployed
-	} else if in.Detach || in.Deployed || in.MaxCost > 0 || in.MaxTokens > 0 {
+		request.Launch, request.Published, request.ParticipantID = in.Launch(), in.Deployed, in.As
+	} else if in.As != "" || in.Detach || in.Deployed || in.MaxCost > 0 || in.MaxTokens > 0 {
 		workspace, _ := c.Client() // The draft came through it.
-		return request, workspace.RequireEngine(c.Ctx, "--detach, --deployed, --max-cost or --max-tokens")
+		return request, workspace.RequireEngine(c.Ctx, "--as, --detach, --deployed, --max-cost or --max-tokens")
 	}
 	return request, lint.ParameterError(in.Agent+" --draft", lint.Parameters(request.Parameters, body.ParametersMetadata))
 }

@@ -2,7 +2,6 @@ package executions
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ type Explanation struct {
 	Status       api.RunStatus     `json:"status"`
 	FirstFailure *StepSummary      `json:"firstFailure"`    // null if nothing failed. A COMPLETED run can have one.
 	Error        *exitcode.Error   `json:"error,omitempty"` // Why the run did not complete.
-	WaitingFor   json.RawMessage   `json:"waitingFor,omitempty"`
+	WaitingFor   *api.WaitingFor   `json:"waitingFor,omitempty"`
 	Notes        []api.StatusEvent `json:"notes,omitempty"` // Missing tools, retries and warnings.
 	Trace        Steps             `json:"trace"`
 }
@@ -138,6 +137,9 @@ func printTrace(p *render.Printer, explained Explanation) {
 	}
 	if failure := explained.Error; failure != nil {
 		p.Line("%s %s %s", p.Bad("Ended with "+failure.Reason+":"), failure.Message, failure.Hint)
+	}
+	if waiting := explained.WaitingFor; waiting != nil {
+		p.Line("%s %s %s", p.Warn("Waiting for:"), waiting.Kind, waiting.DisplayName)
 	}
 	for _, note := range explained.Notes {
 		p.Line("%s %s", p.Warn("Note:"), note.Message)

@@ -99,11 +99,17 @@ func (o Showing) close(c *command.Call, done ndjson.Done, said string) error {
 			done.Response = nil
 		}
 	}
-	if err := c.Stream().Emit(done); err != nil || !o.Strict {
+	if err := c.Stream().Emit(done); err != nil {
 		return err
 	}
+	return o.Judge(done)
+}
+
+// Judge holds a run that did not fail to --strict.
+func (o Showing) Judge(done ndjson.Done) error {
 	trace := fmt.Sprintf("fruxon agents executions trace %s %s", done.Agent, done.RecordID)
 	switch {
+	case !o.Strict:
 	case done.Outcome == nil:
 		return exitcode.New(exitcode.Interactive, "waiting_for_human", "The run has paused for a person.").WithHint("%s shows what it waits for. Without --strict this is exit 0.", trace)
 	case len(done.MissingTools) > 0:

@@ -77,6 +77,9 @@ func (t *terminal) remark(format string, args ...any) {
 
 func (t *terminal) done(frame ndjson.Done) {
 	var parts []string
+	if waiting := frame.WaitingFor; waiting != nil {
+		t.remark("%s %s\n  %s", t.aside.Warn("Paused:"), waiting.Message, waiting.Next)
+	}
 	if frame.Outcome == nil {
 		parts = append(parts, strings.ReplaceAll(frame.Status, "_", " "))
 	} else {

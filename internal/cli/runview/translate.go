@@ -3,6 +3,7 @@ package runview
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"fruxon/internal/api"
@@ -22,7 +23,7 @@ func translate(agent string, event api.Event) (ndjson.Frame, error) {
 		return decode(event, toolCall)
 	case "tool_result":
 		return decode(event, func(e api.ToolResultEvent) ndjson.Frame {
-			return ndjson.ToolResult{ID: e.ID, Status: api.StepStatus(e.Status), Result: e.Result, EndTimeMs: e.EndTime, DurationMs: e.DurationMs}
+			return ndjson.ToolResult{ID: e.ID, Status: api.StepStatus(e.Status), Result: e.Result, EndTimeMs: e.EndTime, DurationMs: e.DurationMs, Refused: e.Refused}
 		})
 	case "step_trace":
 		return decode(event, func(e api.StepEvent) ndjson.Frame {
@@ -61,6 +62,14 @@ func done(agent string, result api.RunResult) ndjson.Done {
 	}
 	if strings.HasPrefix(strings.ToLower(result.Status), "waiting") {
 		frame.Status, frame.HumanApprovalRequestID = ndjson.WaitingForHuman, result.HumanApprovalRequestID
+		if waiting := result.Trace.WaitingFor; waiting != nil && waiting.Gate != nil {
+			gate := waiting.Gate
+			next := "fruxon agents approvals respond %s %s --approve|--reject"
+			if gate.Kind == api.ConsultGate {
+				next = "fruxon agents consults answer %s %s --text TEXT"
+			}
+			frame.WaitingFor = &ndjson.Waiting{Kind: strings.ToLower(string(gate.Kind)), ID: gate.ID, Agent: gate.AgentID, Message: gate.OutboundMessage, Next: fmt.Sprintf(next, gate.AgentID, gate.ID)}
+		}
 		return frame
 	}
 	total := result.Trace

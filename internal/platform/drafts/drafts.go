@@ -194,3 +194,13 @@ func (s Store) changeExisting(ctx context.Context, who api.Principal, ref api.Dr
 		return edit(d, current)
 	})
 }
+
+// LatestBase gives the base revision of the draft that the caller changed last, or nil.
+func (s Store) LatestBase(ctx context.Context, who api.Principal, agent string) (*int, error) {
+	base, err := db.Single[*int](s.DB.QueryRowContext(ctx, "SELECT base_revision FROM drafts WHERE workspace = $1 AND agent = $2 AND author = $3 AND head > 0 ORDER BY updated_at DESC LIMIT 1",
+		who.Workspace, agent, who.User))
+	if db.Missing(err) {
+		return nil, nil
+	}
+	return base, err
+}

@@ -52,6 +52,17 @@ func (s Store) take(ctx context.Context, tx db.Querier, workspace, run, changes,
 	return lease, err
 }
 
+// Read returns any run of a workspace, under a lease that cannot write.
+func (s Store) Read(ctx context.Context, q db.Querier, workspace, run string) (*Lease, error) {
+	lease := &Lease{db: s.DB, workspace: workspace}
+	const thisRun = " FROM runs WHERE workspace = $1 AND id = $2"
+	err := q.QueryRowContext(ctx, "SELECT started_by"+thisRun, workspace, run).Scan(&lease.StartedBy)
+	if err == nil {
+		lease.Record, err = scanRecord(q.QueryRowContext(ctx, "SELECT "+recordColumns+thisRun, workspace, run))
+	}
+	return lease, err
+}
+
 // SetInput replaces what Start stored.
 func (l *Lease) SetInput(ctx context.Context, tx db.Querier, input any) error {
 	_, err := tx.ExecContext(ctx, "UPDATE run_inputs SET input = $3 WHERE workspace = $1 AND run = $2", l.workspace, l.Record.ID, db.JSON(input))

@@ -48,10 +48,11 @@ func (l *Lease) Append(ctx context.Context, step Step) error {
 	if step.Durable {
 		write = l.db.WriteDurably
 	}
-	return write(ctx, func(tx db.Querier) error { return l.append(ctx, tx, step) })
+	return write(ctx, func(tx db.Querier) error { return l.AppendIn(ctx, tx, step) })
 }
 
-func (l *Lease) append(ctx context.Context, tx db.Querier, step Step) error {
+// AppendIn is Append as part of a larger transaction.
+func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 	run := l.Record.ID
 	entries := 0
 	if step.Entry != nil {
@@ -80,7 +81,11 @@ func (l *Lease) append(ctx context.Context, tx db.Querier, step Step) error {
 		}
 	}
 	if end := step.End; end != nil {
-		_, err = tx.ExecContext(ctx, "UPDATE runs SET status = $4, end_time = $5, error = $6"+underLease, l.workspace, run, l.epoch, end.Status, end.Time, db.JSON(end.Error))
+		ended := &end.Time
+		if end.Status == api.Waiting {
+			ended = nil
+		}
+		_, err = tx.ExecContext(ctx, "UPDATE runs SET status = $4, end_time = $5, error = $6"+underLease, l.workspace, run, l.epoch, end.Status, ended, db.JSON(end.Error))
 	}
 	return err
 }
@@ -106,6 +111,11 @@ func (l *Lease) explainLost(err error) error {
 // failAbandoned ends the agent's runs whose owner has died, so that no reader
 // sees one as running for ever.
 func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error {
+	if s.BeforeRead != nil {
+		if err := s.BeforeRead(ctx); err != nil {
+			return err
+		}
+	}
 	type held struct {
 		lease          Lease
 		owner, machine string
@@ -146,7 +156,7 @@ func (l *Lease) interrupt(ctx context.Context, lastSeen int64) error {
 		if err != nil {
 			return l.explainLost(err)
 		}
-		return l.append(ctx, tx, Step{
+		return l.AppendIn(ctx, tx, Step{
 			Frames: []api.Event{api.NewEvent(api.NewErrorEvent(failure))}, Tally: tally,
 			End: &End{Status: api.Failed, Time: lastSeen, Error: failure},
 		})

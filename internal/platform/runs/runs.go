@@ -3,6 +3,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
@@ -16,6 +17,8 @@ import (
 type Store struct {
 	DB    *db.DB
 	Owner *Owner
+	// BeforeRead, if set, brings runs up to date with the clock.
+	BeforeRead func(context.Context) error
 }
 
 // visibleRun limits $3's view to production runs and their own test runs.
@@ -37,6 +40,7 @@ func scanRecord(row db.Row) (api.Record, error) {
 
 // New is a run about to start.
 type New struct {
+	ID        string // Empty for a new one.
 	Agent     string
 	Revision  int
 	Origin    api.Origin
@@ -57,7 +61,7 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 	if err != nil {
 		return nil, err
 	}
-	if run.SessionID == "" {
+	if run.ID = cmp.Or(run.ID, id.String()); run.SessionID == "" {
 		run.SessionID = uuid.NewString()
 	}
 	lease := &Lease{db: s.DB, workspace: who.Workspace, epoch: 1, StartedBy: who.User}
@@ -65,11 +69,11 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 		lease.Record, err = scanRecord(tx.QueryRowContext(ctx, `
 			INSERT INTO runs (workspace, id, agent, revision, origin, started_by, session_id, status, start_time, tally, owner, machine, epoch, heartbeat)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, 'IN_PROGRESS', $8, $9, $10, $11, 1, $8) RETURNING `+recordColumns,
-			who.Workspace, id.String(), run.Agent, run.Revision, run.Origin, who.User, run.SessionID, db.Now(), db.JSON(run.Tally), s.Owner.id, s.Owner.machine()))
+			who.Workspace, run.ID, run.Agent, run.Revision, run.Origin, who.User, run.SessionID, db.Now(), db.JSON(run.Tally), s.Owner.id, s.Owner.machine()))
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, "INSERT INTO run_inputs VALUES ($1, $2, $3)", who.Workspace, id.String(), db.JSON(run.Input))
+		_, err = tx.ExecContext(ctx, "INSERT INTO run_inputs VALUES ($1, $2, $3)", who.Workspace, run.ID, db.JSON(run.Input))
 		if err != nil || run.Also == nil {
 			return err
 		}
@@ -112,13 +116,27 @@ func (s Store) Frames(ctx context.Context, workspace, run string, after int) ([]
 	}, "SELECT seq, name, data FROM frames WHERE workspace = $1 AND run = $2 AND seq > $3 ORDER BY seq", workspace, run, after)
 }
 
+// Joining ” keeps the planner off the index that spans all runs of an origin.
+const ofSession = " FROM runs WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = $5 ORDER BY start_time, id"
+
 // Session returns the caller's runs in one session, oldest first.
 func (s Store) Session(ctx context.Context, who api.Principal, agent, session string, origin api.Origin) ([]api.Record, error) {
 	if err := s.failAbandoned(ctx, who.Workspace, agent); err != nil {
 		return nil, err
 	}
-	// Joining '' keeps the planner off the index that spans all runs of an origin.
-	return db.All(ctx, s.DB, scanRecord, "SELECT "+recordColumns+` FROM runs
-		WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = $5 ORDER BY start_time, id`,
-		who.Workspace, agent, who.User, session, origin)
+	return db.All(ctx, s.DB, scanRecord, "SELECT "+recordColumns+ofSession, who.Workspace, agent, who.User, session, origin)
+}
+
+// Prior is an earlier run of a session, as far as it had got.
+type Prior struct {
+	Run     string `json:"run"`
+	Entries int    `json:"entries"`
+}
+
+// Priors lists the runs that Session would.
+func (s Store) Priors(ctx context.Context, who api.Principal, agent, session string, origin api.Origin) ([]Prior, error) {
+	return db.All(ctx, s.DB, func(row db.Row) (prior Prior, err error) {
+		err = row.Scan(&prior.Run, &prior.Entries)
+		return prior, err
+	}, "SELECT id, last_entry"+ofSession, who.Workspace, agent, who.User, session, origin)
 }

@@ -1,0 +1,123 @@
+package api
+
+import "encoding/json"
+
+// Sandbox is a session in which an agent's channel sends are blocked.
+type Sandbox struct {
+	SessionID  string `json:"sessionId"`
+	AgentID    string `json:"agentId"`
+	Status     string `json:"status,omitempty"` // OPEN or CLOSED.
+	KeepMemory bool   `json:"keepMemory"`
+}
+
+// NewSandbox is what opening a sandbox takes.
+type NewSandbox struct {
+	AgentID      string `json:"agentId"`
+	DeliveryMode string `json:"deliveryMode"`
+	KeepMemory   bool   `json:"keepMemory,omitempty"`
+}
+
+// SandboxRef names a sandbox.
+type SandboxRef struct {
+	Session string `path:"session"`
+}
+
+// SandboxPayload is a body sent to a sandbox.
+type SandboxPayload[T any] struct {
+	Session string `path:"session"`
+	Body    T
+}
+
+// Which body a sandbox turn runs.
+const (
+	PublishedPolicy = "PUBLISHED"
+	DraftPolicy     = "DRAFT"
+)
+
+// TurnOptions say how a sandbox runs a turn.
+type TurnOptions struct {
+	AsyncExecutionMode string `json:"asyncExecutionMode,omitempty"` // Hosted only. With us a gate always suspends the run.
+	RevisionPolicy     string `json:"revisionPolicy,omitempty"`
+	ConfirmToolCalls   bool   `json:"confirmToolCalls,omitempty"`
+	// Only our engine takes these.
+	BaseRevision *int `json:"baseRevision,omitempty"` // Which of the caller's drafts, if not the one on the deployed revision.
+	Launch
+}
+
+// SandboxTurn is a participant's message or, on our engine, a run with parameters.
+type SandboxTurn struct {
+	ParticipantID string `json:"participantId,omitempty"`
+	Text          string `json:"text,omitempty"`
+	Parameters    Values `json:"parameters,omitzero"`
+	TurnOptions
+}
+
+// SandboxFire is a trigger's firing.
+type SandboxFire struct {
+	TriggerID          string          `json:"triggerId"`
+	SamplePayload      json.RawMessage `json:"samplePayload,omitempty"`
+	ParameterOverrides Values          `json:"parameterOverrides,omitempty"`
+	TurnOptions
+}
+
+// TurnStarted names the run of a turn. The hosted service names none.
+type TurnStarted struct {
+	ExecutionRecordID string `json:"executionRecordId,omitempty"`
+	AgentRevision     int    `json:"agentRevision,omitempty"`
+}
+
+// SandboxDraftQuery asks which draft a turn would run.
+type SandboxDraftQuery struct {
+	Session      string `path:"session"`
+	BaseRevision *int   `query:"baseRevision"`
+}
+
+// SandboxDraft says what a turn with the draft policy would run.
+type SandboxDraft struct {
+	HasDraft          bool `json:"hasDraft"`
+	OnCurrentRevision bool `json:"onCurrentRevision"`
+	BaseRevision      int  `json:"baseRevision"`
+}
+
+// SandboxAnswer settles a consult in a sandbox.
+type SandboxAnswer struct {
+	Session   string `path:"session"`
+	Operation string `path:"operation"`
+	Body      ConsultAnswer
+}
+
+// ConsultAnswer stands in for an advisor.
+type ConsultAnswer struct {
+	Text    string `json:"text,omitempty"`
+	Outcome string `json:"outcome,omitempty"` // declined, or empty.
+}
+
+// NewFork names the message to go back to.
+type NewFork struct {
+	AgentID         string      `json:"agentId"`
+	AnchorMessageID json.Number `json:"anchorMessageId"`
+}
+
+// Fork is a sandbox that holds the history which an agent had at some message.
+type Fork struct {
+	SessionID       string `json:"sessionId"`
+	ParticipantID   string `json:"participantId"`
+	TargetSessionID string `json:"targetSessionId"`
+	CopiedMessages  int    `json:"copiedMessages"`
+	PrefillText     string `json:"prefillText"` // The message as the model saw it.
+}
+
+const sandboxPath = "/fruxon/sessions/{session}"
+
+var (
+	OpenSandbox       = Op[Payload[NewSandbox], Sandbox]{Method: "POST", Path: "/fruxon/sessions", Scope: ExecuteAgents}
+	ForkSandbox       = Op[Payload[NewFork], Fork]{Method: "POST", Path: "/fruxon/sessions:forkConversation", Scope: ExecuteAgents}
+	GetSandbox        = Op[SandboxRef, Sandbox]{Method: "GET", Path: sandboxPath, Scope: ExecuteAgents, Feature: "reading a sandbox"}
+	CloseSandbox      = Op[SandboxRef, Sandbox]{Method: "POST", Path: sandboxPath + ":close", Scope: ExecuteAgents}
+	GetSandboxDraft   = Op[SandboxDraftQuery, SandboxDraft]{Method: "GET", Path: sandboxPath + "/draft", Scope: ExecuteAgents}
+	SendTurn          = Op[SandboxPayload[SandboxTurn], TurnStarted]{Method: "POST", Path: sandboxPath + "/turns", Scope: ExecuteAgents}
+	FireInSandbox     = Op[SandboxPayload[SandboxFire], TurnStarted]{Method: "POST", Path: sandboxPath + ":fireTrigger", Scope: ExecuteAgents}
+	AnswerInSandbox   = Op[SandboxAnswer, None]{Method: "POST", Path: sandboxPath + "/consults/{operation}:answer", Scope: ExecuteAgents}
+	RunSandboxAdvisor = Op[SandboxAnswer, None]{Method: "POST", Path: sandboxPath + "/consults/{operation}:runAdvisor", Scope: ExecuteAgents}
+	StreamSandbox     = StreamOp[SandboxRef]{Method: "GET", Path: sandboxPath + "/stream", Scope: ExecuteAgents}
+)

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
+	"fruxon/internal/suggest"
+)
+
+// parallelCalls is how many calls of one turn run at once.
+const parallelCalls = 16
+
+const unsureApproval = "An earlier call of this function was cut off, and may have taken effect. Check that before you let it run again."
+
+// job is one open call, with the tool that answers it.
+type job struct {
+	call     model.ToolCall
+	tool     Tool
+	approved bool
+}
+
+// callTools answers every open call of the last turn, or returns what the run
+// must wait for. No call runs while another of its turn awaits approval.
+func (l *Loop) callTools(ctx context.Context) (*Gate, error) {
+	for _, call := range l.state.open() {
+		// Only a crash leaves such an intent open, and it must not run twice.
+		if intent, sent := l.state.intents[call.ID]; sent && (intent.MayWrite || intent.Approved) {
+			if err := l.record(ctx, Entry{Result: &Result{CallID: call.ID, StartedAt: now(), Output: cutOff()}}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var jobs []job
+	for _, call := range l.state.open() {
+		j, gate := l.admit(call)
+		if gate != nil {
+			return gate, nil
+		}
+		jobs = append(jobs, j)
+	}
+	return l.runJobs(ctx, jobs)
+}
+
+// admit returns the job of a call, or the approval that it needs first.
+func (l *Loop) admit(call model.ToolCall) (job, *Gate) {
+	tool, callable := l.resolve(&call)
+	j := job{call: call, tool: tool}
+	if l.state.unsure[tool.identity()] && callable {
+		tool.Approval = strings.TrimSpace(unsureApproval + " " + tool.Approval)
+	}
+	decision, decided := l.state.decisions[call.ID]
+	switch {
+	case tool.Await != nil:
+	case decided && decision.Proceed:
+		j.approved = true
+	case decided:
+		j.tool = answering(tool.Function, Output{Text: decision.Text, IsError: true, Refused: true})
+	case tool.Approval != "":
+		return j, &Gate{CallID: call.ID, Function: tool.Function, Arguments: call.Arguments, Approval: tool.Approval}
+	}
+	return j, nil
+}
+
+func (l *Loop) runJobs(ctx context.Context, jobs []job) (*Gate, error) {
+	var running sync.WaitGroup
+	faults, gates := make([]error, len(jobs)), make([]*Gate, len(jobs))
+	free := make(chan struct{}, parallelCalls)
+	announced, decisions := maps.Clone(l.state.intents), maps.Clone(l.state.decisions)
+	for i, j := range jobs {
+		if free <- struct{}{}; ctx.Err() != nil {
+			break
+		}
+		// A call that has been waiting is still the same call.
+		if _, waited := announced[j.call.ID]; !waited || j.tool.Await == nil {
+			intent := &Intent{CallID: j.call.ID, Function: j.tool.Function, Arguments: j.call.Arguments, MayWrite: j.tool.MayWrite, Approved: j.approved}
+			if faults[i] = l.record(ctx, Entry{Intent: intent}); faults[i] != nil {
+				break
+			}
+		}
+		running.Go(func() {
+			defer func() { <-free }()
+			gates[i], faults[i] = l.call(ctx, j, decisions)
+		})
+	}
+	running.Wait()
+	if err := errors.Join(faults...); err != nil || ctx.Err() != nil {
+		return nil, err
+	}
+	return cmp.Or(gates...), nil
+}
+
+func (l *Loop) call(ctx context.Context, j job, decisions map[string]Decision) (gate *Gate, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = exitcode.Panicked(fault, debug.Stack())
+		}
+	}()
+	result := &Result{CallID: j.call.ID, StartedAt: now()}
+	if j.tool.Await == nil {
+		result.Output = j.tool.Call(ctx, j.call.Arguments)
+	} else {
+		awaited := Awaited{CallID: j.call.ID, Arguments: j.call.Arguments}
+		if decision, decided := decisions[j.call.ID]; decided {
+			awaited.Decision = &decision
+		}
+		var wait json.RawMessage
+		// Stopped midway, it stays open, and a resumed run takes it up again.
+		if result.Output, wait, err = j.tool.Await(ctx, awaited); err != nil || ctx.Err() != nil {
+			return nil, err
+		} else if wait != nil {
+			return &Gate{CallID: j.call.ID, Function: j.tool.Function, Arguments: j.call.Arguments, Wait: wait}, nil
+		}
+	}
+	result.Cancelled = result.IsError && ctx.Err() != nil
+	return nil, l.record(ctx, Entry{Result: result})
+}
+
+// resolve returns the tool to call, or one that tells the model why not. It completes the call's arguments.
+func (l *Loop) resolve(call *model.ToolCall) (tool Tool, callable bool) {
+	tool, found := l.lookup(call.Name)
+	var unfit error
+	if found && tool.Prepare != nil {
+		call.Arguments, unfit = tool.Prepare(call.Arguments)
+	}
+	// What a person was shown is what is sent.
+	if gate, shown := l.state.gates[call.ID]; shown {
+		call.Arguments = gate.Arguments
+	}
+	var refusal string
+	switch {
+	case !found:
+		if tool.Tool, tool.Name, found = strings.Cut(call.Name, "__"); !found {
+			tool.Function = Function{Name: call.Name}
+		}
+		refusal = strings.TrimSpace(fmt.Sprintf("There is no tool %s. %s", call.Name, suggest.Sentence(call.Name, slices.Sorted(maps.Keys(l.byName)))))
+	case call.Malformed != "":
+		refusal = fmt.Sprintf("The call was not made, as its arguments are not a JSON object: %.500s", call.Malformed)
+	case unfit != nil:
+		refusal = "The call was not made, as its arguments do not fit the schema: " + unfit.Error()
+	default:
+		return tool, true
+	}
+	return answering(tool.Function, Output{Text: refusal, IsError: true}), false
+}
+
+// answering stands in for a function that is not to be called.
+func answering(function Function, output Output) Tool {
+	return Tool{Function: function, Call: func(context.Context, json.RawMessage) Output { return output }}
+}

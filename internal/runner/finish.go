@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+
+	"fruxon/internal/api"
+	"fruxon/internal/db"
+	"fruxon/internal/engine"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/platform/chats"
+	"fruxon/internal/platform/gates"
+	"fruxon/internal/platform/runs"
+	"fruxon/internal/platform/topics"
+)
+
+// finish ends or pauses the run, and returns the lease of any run that was
+// waiting on it. An outcome that cannot be stored is reported as that failure.
+func (r *recorder) finish(reply engine.Reply, err error) (parent *runs.Lease) {
+	close(r.ended)
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	ctx, record := context.Background(), r.lease.Record
+	step, closing := r.outcome(reply, err)
+	frames := []api.EventData{closing}
+	if err == nil || r.frames.turns > 0 {
+		frames = []api.EventData{api.UsageEvent(r.tally.Usage), closing}
+	}
+	waiting := r.tally.WaitingFor
+	asks := waiting != nil && waiting.Subtask == nil
+	step.Also = func(tx db.Querier) (err error) {
+		if asks {
+			err = gates.Open(ctx, tx, r.run.who.Workspace, *waiting.Gate)
+		} else if waiting == nil {
+			err = r.noteEnd(ctx, tx, step.End.Status == api.Completed, reply.Text)
+		}
+		// A parent is woken by a pause too, so that it names the question that is open now.
+		if err == nil {
+			parent, err = r.run.runner.wakeParent(ctx, tx, r.run.who.Workspace, record)
+		}
+		return err
+	}
+	if unstored := r.commit(ctx, step, frames); unstored != nil {
+		r.live.add(api.NewEvent(api.NewErrorEvent(exitcode.From(unstored))))
+		return nil
+	}
+	if asks && r.run.input.Sandbox == nil {
+		r.run.announce(ctx, *waiting.Gate)
+	}
+	return parent
+}
+
+func (r *recorder) outcome(reply engine.Reply, err error) (runs.Step, api.EventData) {
+	record := r.lease.Record
+	step := runs.Step{End: &runs.End{Status: api.Completed, Time: db.Now()}}
+	result := api.RunResult{Response: reply.Text, SessionID: record.SessionID, ExecutionRecordID: record.ID, Status: api.RunCompleted, EndTime: step.End.Time}
+	r.tally.Truncated = reply.Truncated
+	if err != nil {
+		step.End.Status, step.End.Error = api.Failed, r.secrets.failure(exitcode.From(err))
+		if step.End.Error.Reason == exitcode.Cancelled().Reason {
+			step.End.Status = api.Cancelled
+		} else if step.End.Error.Reason == budgetExceeded && r.frames.turns == 0 {
+			step.End.Status = api.Rejected
+		}
+		return step, api.NewErrorEvent(step.End.Error)
+	}
+	if reply.Gate != nil {
+		waiting := r.run.waitingFor(*reply.Gate, r.secrets)
+		step.Entry, step.End.Status, r.tally.WaitingFor, result.Status = engine.Entry{At: step.End.Time, Gate: reply.Gate}, api.Waiting, &waiting, api.RunPaused
+		if waiting.Gate.Kind == api.ApprovalGate {
+			result.HumanApprovalRequestID = waiting.Gate.ID
+		}
+	}
+	result.Trace = api.RunTotal{AgentID: record.AgentID, AgentRevision: record.AgentRevision, Duration: step.End.Time - record.StartTime, Tally: r.tally}
+	return step, result
+}
+
+// noteEnd keeps the reply, if there is one, in the run's topic and test chat.
+func (r *recorder) noteEnd(ctx context.Context, tx db.Querier, replied bool, text string) error {
+	who, record, replies := r.run.who, r.lease.Record, 0
+	if replied {
+		replies = 1
+		if err := topics.Say(ctx, tx, who, record, "assistant", r.secrets.replacer.Replace(text)); err != nil {
+			return err
+		}
+	}
+	return chats.End(ctx, tx, who, record.AgentID, record.SessionID, replies)
+}

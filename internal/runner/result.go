@@ -1,0 +1,40 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+
+	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
+)
+
+// Result returns what a completed run was given, and what it answered.
+func (r *Runner) Result(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Result, error) {
+	record, err := r.Runs.Get(ctx, who, ref)
+	switch {
+	case err != nil:
+		return api.Result{}, err
+	case record.Error != nil:
+		return api.Result{}, exitcode.New(exitcode.NotFound, "no_result", "The run is %s, so it has no result: %s", record.Status, record.Error.Message).
+			WithHint("fruxon agents executions trace %s %s shows how far it got.", ref.Agent, ref.Record)
+	case record.Status != api.Completed:
+		return api.Result{}, exitcode.New(exitcode.Conflict, "run_unfinished", "The run is %s, so it has no result yet.", record.Status).
+			WithHint("fruxon agents executions wait %s %s follows it.", ref.Agent, ref.Record).AsRetryable()
+	}
+	given, body, err := r.inputOf(ctx, who, record.ID)
+	if err != nil {
+		return api.Result{}, err
+	}
+	var done api.RunResult
+	if err := r.Runs.LastFrame(ctx, who.Workspace, record.ID, &done); err != nil {
+		return api.Result{}, err
+	}
+	result := api.Result{
+		AgentExecutionRecordID: record.ID, AgentID: record.AgentID, AgentRevision: record.AgentRevision, CreatedAt: *record.EndTime,
+		Parameters: hideSecrets(body, given.Parameters), Result: api.Value{StrValue: done.Response},
+	}
+	if body.Definition.OutputContract.WantsJSON() && json.Valid([]byte(done.Response)) {
+		result.Result.JSONValue = json.RawMessage(done.Response)
+	}
+	return result, nil
+}
