@@ -25,7 +25,7 @@ const (
 
 // Each body has exactly these findings: errors, then warnings, which start with ~.
 var bodies = []struct{ body, findings string }{
-	{body(`"parametersMetadata":[{"name":"q"}]`, `"userPrompt":{"template":"{{q}} {{param.q}} {x}"},"memoryConfig":{"enabled":false,"size":3},"skills":[]`), ""},
+	{body(`"parametersMetadata":[{"name":"q"}]`, `"userPrompt":{"template":"{{q}} {{param.q}} {x}"},"memoryConfig":{"enabled":false},"skills":[]`), ""},
 	{"[]", "wrong_type@"},
 	{"{}", "missing_definition@/definition"},
 	{`{"flow":{},"comment":1}`, "legacy_flow_body@/flow"},
