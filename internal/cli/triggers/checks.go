@@ -1,0 +1,43 @@
+package triggers
+
+import (
+	"fmt"
+	"slices"
+
+	"fruxon/internal/api"
+	"fruxon/internal/cli/checks"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/trigger"
+)
+
+// Checks audits the triggers that are bound to an agent against its body.
+func Checks(c *command.Call, agent string, body api.Body) []checks.Check {
+	all, err := command.Do(c, api.ListTriggers, api.None{})
+	if err != nil {
+		return []checks.Check{{Title: "Triggers", Status: "skip", Detail: exitcode.From(err).Message, Hint: exitcode.From(err).Hint}}
+	}
+	var found []checks.Check
+	for _, t := range all {
+		at := slices.IndexFunc(t.Bindings, func(b api.TriggerBinding) bool { return b.AgentID == agent })
+		if at < 0 {
+			continue
+		}
+		check := checks.Check{Title: "Trigger " + t.DisplayName, Status: "ok", Detail: fmt.Sprintf("This %s trigger maps every required parameter.", t.Kind)}
+		gaps := trigger.Gaps(t.DisplayName, t.Bindings[at], body.ParametersMetadata)
+		if len(gaps) == 0 {
+			found = append(found, check)
+		}
+		if check.Status = "fail"; !t.IsActive() {
+			check.Status = "warn"
+		}
+		for _, gap := range gaps {
+			check.Code, check.Detail, check.Hint = gap.Code, gap.Message, gap.Hint
+			found = append(found, check)
+		}
+	}
+	if found == nil {
+		return []checks.Check{{Title: "Triggers", Status: "ok", Detail: "No trigger is bound, so the agent runs only when it is asked to."}}
+	}
+	return found
+}
