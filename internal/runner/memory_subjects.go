@@ -36,8 +36,8 @@ func (r *Runner) subjectKey(ctx context.Context, who api.Principal, agent, named
 	if err != nil {
 		return "", err
 	}
-	current, err := r.participantID(ctx, who, named)
-	if err != nil {
+	current, err := r.People.Get(ctx, who, api.ParticipantRef{Participant: named})
+	if err != nil && !exitcode.Is(err, exitcode.NotFound) {
 		return "", err
 	}
 	var keys []string
@@ -45,7 +45,7 @@ func (r *Runner) subjectKey(ctx context.Context, who api.Principal, agent, named
 		if subject.Subject == named {
 			return named, nil
 		}
-		if subject.Subject == current || strings.EqualFold(subject.DisplayName, named) {
+		if subject.Subject == current.ID || strings.EqualFold(subject.DisplayName, named) {
 			keys = append(keys, subject.Subject)
 		}
 	}
@@ -53,9 +53,4 @@ func (r *Runner) subjectKey(ctx context.Context, who api.Principal, agent, named
 		return "", exitcode.New(exitcode.Validation, "ambiguous_subject", "%d subjects have gone by the name %q.", len(keys), named).WithHint("Pass one of %s.", strings.Join(keys, ", "))
 	}
 	return append(keys, named)[0], nil
-}
-
-// participantID is "" if no participant has this id or name.
-func (r *Runner) participantID(ctx context.Context, who api.Principal, named string) (string, error) {
-	return "", nil
 }

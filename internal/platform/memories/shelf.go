@@ -70,7 +70,7 @@ func (s Shelf) Search(ctx context.Context, text string, limit int) (found []api.
 
 // Delete removes a memory, and reports whether the shelf held it.
 func (s Shelf) Delete(ctx context.Context, id string) (held bool, err error) {
-	if uuid.Validate(id) != nil {
+	if strings.ContainsRune(id, 0) { // PostgreSQL would refuse to look for it.
 		return false, nil
 	}
 	where := s.where()
