@@ -1,9 +1,12 @@
 CREATE TABLE participants (
   workspace TEXT NOT NULL,
   id        TEXT NOT NULL,
+  name_key  TEXT NOT NULL,
+  version   BIGINT NOT NULL,
   document  TEXT NOT NULL, -- JSON
   PRIMARY KEY (workspace, id)
 );
+CREATE INDEX participants_named ON participants (workspace, name_key);
 
 CREATE TABLE participant_bindings (
   workspace   TEXT NOT NULL,
