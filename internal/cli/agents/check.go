@@ -7,6 +7,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/cli/checks"
+	"fruxon/internal/cli/triggers"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/lint"
@@ -55,6 +56,11 @@ func check(c *command.Call, in checkInput) (Checked, error) {
 		return checked, err
 	}
 	checked.addFindings(report)
+	if body, err := api.ParseBody(revision.Body); err == nil { // The lint has reported one that does not parse.
+		for _, found := range triggers.Checks(c, in.Agent, body) {
+			checked.Add(found)
+		}
+	}
 	checked.addBudgets(c)
 	return checked, checked.Verdict()
 }
@@ -66,6 +72,7 @@ var sections = []struct {
 }{
 	{"Provider", []string{"/definition/provider"}},
 	{"Tools", []string{"/definition/mcpServers", "/definition/tools", "/integration"}},
+	{"Network", []string{"/definition/network", "/slots"}},
 	{"Body", []string{""}},
 }
 

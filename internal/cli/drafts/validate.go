@@ -83,8 +83,10 @@ func validate(c *command.Call, in validateInput) (lint.Report, error) {
 		if err := checks.Online(c, in.Agent, body, &report); err != nil {
 			return report, err
 		}
-		locate(&report)
+	} else {
+		checks.ConsultWiring(c, in.Agent, body, &report)
 	}
+	locate(&report)
 	return report, command.Verdict(lint.Error(report.Errors))
 }
 
