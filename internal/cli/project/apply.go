@@ -11,7 +11,7 @@ import (
 )
 
 type applyInput struct {
-	Paths  []string `arg:"path" help:"An agent file, or a folder to search for *.agent.yaml, *.agent.yml, *.agent.json and *.agent.md."`
+	Paths  []string `arg:"path" help:"A file, or a folder to search for *.agent.yaml, *.participant.yaml and *.trigger.yaml (also .yml and .json) and *.agent.md."`
 	DryRun bool     `flag:"dry-run" help:"Report what would change, and change nothing."`
 	applyOptions
 }
@@ -25,7 +25,7 @@ type Applied struct {
 func applyCommand() command.Command {
 	return command.Spec[applyInput, Applied]{
 		Path: "apply", Summary: "Make the workspace match agent files.", Effect: command.Write, Body: agentfile.Shape{},
-		Help: "Every file is checked before anything changes. An agent that is missing is created, and a revision is deployed only where the body differs. Nothing is ever deleted.",
+		Help: "Every file is checked before anything changes. An agent that is missing is created, and a revision is deployed only where the body differs. Participants and triggers follow the agents. Nothing is ever deleted.",
 		Examples: []command.Example{
 			{Command: "fruxon apply . --dry-run", Description: "See what would change"},
 			{Command: "fruxon apply .", Description: "Deploy every agent under this folder"},
@@ -38,6 +38,11 @@ func applyCommand() command.Command {
 			p.Table([]string{"kind", "id", "action", "changes", "file"}, command.Each(func(o Outcome) render.Row {
 				return render.Row{o.Kind, o.ID, o.Action, o.Changes, o.File}
 			})(applied.Results))
+			for _, o := range applied.Results {
+				if o.WebhookKey != "" {
+					p.Line("Webhook key of %s, shown only now: %s", o.ID, o.WebhookKey)
+				}
+			}
 			if applied.DryRun {
 				p.Line("%s", p.Dim("Dry run: nothing was changed."))
 			}
@@ -82,7 +87,7 @@ func find(path string) ([]source, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths, err := agentfile.Find(path, agentfile.IsAgentFile)
+	paths, err := agentfile.Find(path, func(file string) bool { return agentfile.IsAgentFile(file) || kindOf(file) != agentKind })
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +96,7 @@ func find(path string) ([]source, error) {
 		found = append(found, source{file, agentfile.ProjectAround(project)})
 	}
 	if found == nil {
-		return nil, exitcode.New(exitcode.Validation, "nothing_to_apply", "There is no agent file under %s.", path).
+		return nil, exitcode.New(exitcode.Validation, "nothing_to_apply", "There is no agent, participant or trigger file under %s.", path).
 			WithHint("Name each NAME.agent.yaml, .yml, .json or .md. fruxon init DIR writes one to start from.")
 	}
 	return found, nil

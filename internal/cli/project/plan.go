@@ -25,12 +25,13 @@ const (
 
 // Outcome is what became of one file.
 type Outcome struct {
-	Kind     string   `json:"kind"`
-	ID       string   `json:"id"`
-	File     string   `json:"file"`
-	Action   Action   `json:"action" jsonschema:"enum=created,enum=updated,enum=unchanged"`
-	Changes  []string `json:"changes,omitempty"` // What differed: metadata, body or both.
-	Revision int      `json:"revision"`          // The deployed revision afterwards; in a dry run, before.
+	Kind       string   `json:"kind"`
+	ID         string   `json:"id"`
+	File       string   `json:"file"`
+	Action     Action   `json:"action" jsonschema:"enum=created,enum=updated,enum=unchanged"`
+	Changes    []string `json:"changes,omitempty"`     // What differed. For an agent: metadata, body or both.
+	Revision   int      `json:"revision"`              // An agent's deployed revision afterwards; in a dry run, before.
+	WebhookKey string   `json:"webhook_key,omitempty"` // The secret of a webhook trigger that was just created. It is shown only here.
 }
 
 type applyOptions struct {
@@ -44,23 +45,29 @@ type step struct {
 	Outcome
 	file    *agentfile.File
 	options applyOptions
+	do      func(*Outcome) error // Set for what is not an agent.
 }
 
 // plan checks every file, and changes nothing.
 func plan(c *command.Call, sources []source, options applyOptions) ([]step, error) {
-	files, err := readAgents(c, sources, options.ModelOption)
+	files, err := readAgents(c, ofKind(sources, agentKind), options.ModelOption)
 	if err != nil {
 		return nil, err
 	}
 	var steps []step
 	for _, file := range files {
-		s := step{Outcome: Outcome{Kind: "agent", ID: file.ID, File: file.Name}, file: file, options: options}
+		s := step{Outcome: Outcome{Kind: agentKind, ID: file.ID, File: file.Name}, file: file, options: options}
 		if err := s.compare(c); err != nil {
 			return nil, err
 		}
 		steps = append(steps, s)
 	}
-	return steps, nil
+	network, err := planNetwork(c, sources, steps)
+	if options.Draft && len(network) > 0 {
+		c.Notice(command.Notice{Reason: "no_draft_form", Message: "Participants and triggers have no drafts, so their files were only checked.", Hint: "Leave out --draft to apply them."})
+		return steps, err
+	}
+	return append(steps, network...), err
 }
 
 // readAgents reports the faults of all the files together.
@@ -149,6 +156,12 @@ func carryOut(c *command.Call, steps []step) ([]Outcome, error) {
 }
 
 func (s *step) carryOut(c *command.Call) error {
+	if s.Action == Unchanged {
+		return nil
+	}
+	if s.do != nil {
+		return s.do(&s.Outcome)
+	}
 	workspace, err := c.Client()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 func Checks(c *command.Call, agent string, body api.Body) []checks.Check {
 	all, err := command.Do(c, api.ListTriggers, api.None{})
 	if err != nil {
-		return []checks.Check{{Title: "Triggers", Status: "skip", Detail: exitcode.From(err).Message, Hint: exitcode.From(err).Hint}}
+		return []checks.Check{{Title: "Triggers", Status: checks.Skip, Detail: exitcode.From(err).Message, Hint: exitcode.From(err).Hint}}
 	}
 	var found []checks.Check
 	for _, t := range all {
@@ -23,13 +23,13 @@ func Checks(c *command.Call, agent string, body api.Body) []checks.Check {
 		if at < 0 {
 			continue
 		}
-		check := checks.Check{Title: "Trigger " + t.DisplayName, Status: "ok", Detail: fmt.Sprintf("This %s trigger maps every required parameter.", t.Kind)}
+		check := checks.Check{Title: "Trigger " + t.DisplayName, Status: checks.OK, Detail: fmt.Sprintf("This %s trigger maps every required parameter.", t.Kind)}
 		gaps := trigger.Gaps(t.DisplayName, t.Bindings[at], body.ParametersMetadata)
 		if len(gaps) == 0 {
 			found = append(found, check)
 		}
-		if check.Status = "fail"; !t.IsActive() {
-			check.Status = "warn"
+		if check.Status = checks.Fail; !t.IsActive() {
+			check.Status = checks.Warn
 		}
 		for _, gap := range gaps {
 			check.Code, check.Detail, check.Hint = gap.Code, gap.Message, gap.Hint
@@ -37,7 +37,7 @@ func Checks(c *command.Call, agent string, body api.Body) []checks.Check {
 		}
 	}
 	if found == nil {
-		return []checks.Check{{Title: "Triggers", Status: "ok", Detail: "No trigger is bound, so the agent runs only when it is asked to."}}
+		return []checks.Check{{Title: "Triggers", Status: checks.OK, Detail: "No trigger is bound, so the agent runs only when it is asked to."}}
 	}
 	return found
 }

@@ -181,9 +181,9 @@ func changed(old api.TriggerSettings, changes api.TriggerChanges) (settings api.
 				WithHint("fruxon triggers update --schema lists the settings. Bindings change with fruxon triggers bind.")
 		}
 	}
-	parsed, err := document.Parse("changes.json", jsontext.Of(merged))
+	parsed, err := document.Parse("the update", jsontext.Of(merged))
 	if err == nil {
-		err = parsed.Decode(&settings)
+		err = trigger.Decode(parsed, &settings)
 	}
 	if err != nil {
 		return settings, err

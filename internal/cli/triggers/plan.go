@@ -1,0 +1,115 @@
+package triggers
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"fruxon/internal/api"
+	"fruxon/internal/command"
+	"fruxon/internal/document"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
+	"fruxon/internal/trigger"
+)
+
+// Plan is what a trigger's file would do to the workspace.
+type Plan struct {
+	Name    string
+	Exists  bool
+	Changes []string
+
+	id       string
+	given    api.NewTrigger
+	settings api.TriggerChanges
+	bindings []api.TriggerBinding
+}
+
+// PlanFile checks a file, and changes nothing. coming holds the agents that are applied before it.
+func PlanFile(c *command.Call, file *document.Document, coming map[string]api.Body) (Plan, error) {
+	given, err := read(c, file)
+	if err != nil {
+		return Plan{}, err
+	}
+	for _, binding := range given.Bindings {
+		if _, known := coming[binding.AgentID]; known {
+			continue
+		}
+		if _, err := command.Do(c, api.GetAgent, api.AgentRef{Agent: binding.AgentID}); exitcode.Is(err, exitcode.NotFound) {
+			return Plan{}, exitcode.New(exitcode.Validation, "unknown_agent", "There is no agent %q to bind.", binding.AgentID).WithHint("Apply its file too, or correct the agentId.")
+		} else if err != nil {
+			return Plan{}, err
+		}
+	}
+	noteGaps(c, given.DisplayName, given.Bindings, coming)
+	all, err := command.Do(c, api.ListTriggers, api.None{})
+	if err != nil {
+		return Plan{}, err
+	}
+	old, exists, err := named(all, given.DisplayName)
+	plan := Plan{Name: given.DisplayName, Exists: exists, id: old.ID, given: given}
+	if err != nil || !exists {
+		return plan, err
+	}
+	if old.Kind != given.Kind {
+		return plan, trigger.KindIsFixed(old.TriggerSettings)
+	}
+	plan.compare(old)
+	for _, agent := range old.AgentIDs {
+		if _, listed := bindingOf(given.Bindings, agent); !listed {
+			c.Notice(command.Notice{
+				Reason: "binding_kept", Message: fmt.Sprintf("The trigger %q still runs %s, which its file does not list.", old.DisplayName, agent),
+				Hint: fmt.Sprintf("fruxon triggers unbind %s %s --yes removes it.", old.ID, agent),
+			})
+		}
+	}
+	return plan, nil
+}
+
+func (p *Plan) compare(old api.Trigger) {
+	wanted := p.given.TriggerSettings
+	if wanted.Active == nil {
+		wanted.Active = old.Active // A trigger that someone switched off stays off.
+	}
+	before := fieldsOf(old.TriggerSettings)
+	p.settings = fieldsOf(wanted)
+	for name, value := range before {
+		if p.settings[name] == nil {
+			p.settings[name] = json.RawMessage("null")
+		} else if jsontext.Equal(value, p.settings[name]) {
+			delete(p.settings, name)
+		}
+	}
+	p.Changes = slices.Sorted(maps.Keys(p.settings))
+	for _, binding := range p.given.Bindings {
+		binding.ParameterMappings = append([]api.ParameterMapping{}, binding.ParameterMappings...)
+		if stored, bound := bindingOf(old.Bindings, binding.AgentID); !bound || !jsontext.Equal(jsontext.Of(stored), jsontext.Of(binding)) {
+			p.bindings = append(p.bindings, binding)
+		}
+	}
+	if p.bindings != nil {
+		p.Changes = append(p.Changes, "bindings")
+	}
+}
+
+func fieldsOf(settings api.TriggerSettings) (fields api.TriggerChanges) {
+	_ = json.Unmarshal(jsontext.Of(settings), &fields) // A struct is always an object.
+	return fields
+}
+
+// CarryOut makes the changes, and returns the key of a webhook that it created.
+func (p Plan) CarryOut(c *command.Call) (webhookKey string, err error) {
+	if !p.Exists {
+		created, err := command.Do(c, api.CreateTrigger, api.TriggerCreation{Body: p.given})
+		return created.WebhookKey, err
+	}
+	if len(p.settings) > 0 {
+		_, err = command.Do(c, api.UpdateTrigger, api.TriggerPayload[api.TriggerChanges]{Trigger: p.id, Body: p.settings})
+	}
+	for i := 0; i < len(p.bindings) && err == nil; i++ {
+		ref := api.TriggerBindingRef{Trigger: p.id, Agent: p.bindings[i].AgentID}
+		_, err = command.Do(c, api.BindTrigger, api.TriggerBindingPayload{TriggerBindingRef: ref, Body: api.TriggerMappings{ParameterMappings: p.bindings[i].ParameterMappings}})
+	}
+	return "", err
+}
