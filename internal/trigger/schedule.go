@@ -85,7 +85,7 @@ func (s Schedule) Next(after time.Time) time.Time {
 		if after.Before(s.Anchor) {
 			return s.Anchor
 		}
-		return s.Anchor.Add((after.Sub(s.Anchor)/s.every + 1) * s.every)
+		return s.Anchor.Add(after.Sub(s.Anchor).Truncate(s.every) + s.every)
 	}
 	// Readings of the local clock are held in UTC, where every day has 24 hours.
 	year, month, day := after.In(s.zone).Date()
