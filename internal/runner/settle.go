@@ -152,13 +152,13 @@ func (r *Runner) decide(ctx context.Context, tx db.Querier, workspace string, ga
 	}
 	lease.Record.WaitingFor = nil
 	decision := engine.Decision{CallID: gate.ToolCallID, Outcome: cmp.Or(string(gate.Decision), string(gate.Status)), By: gate.RespondedBy, Text: gate.ResponseText}
-	switch {
-	case gate.Decision == api.Approve || gate.Decision == api.RunAdvisor:
+	switch gate.Decision {
+	case api.Approve, api.RunAdvisor:
 		decision.Proceed = true
-	case gate.Decision == api.Reject:
+	case api.Reject:
 		decision.Text = strings.TrimSpace("A person rejected this call, and it was not made. " + gate.ResponseText)
-	case gate.Decision == "":
-		decision.Text = fmt.Sprintf("The request was %s before anyone answered, and nothing was done.", strings.ToLower(string(gate.Status)))
+	case "":
+		decision.Text = fmt.Sprintf("Nobody answered, and nothing was done: the request is %s.", strings.ToLower(string(gate.Status)))
 	}
 	return lease, lease.AppendIn(ctx, tx, runs.Step{Entry: engine.Entry{At: db.Now(), Decision: &decision}, Tally: lease.Record.Tally})
 }
@@ -199,7 +199,7 @@ func (r *Runner) ExpireGates(ctx context.Context) error {
 
 // abandon settles a gate, and ends its run and each run that waits on that one.
 func (r *Runner) abandon(ctx context.Context, workspace string, gate api.Gate, status api.RunStatus, failure *exitcode.Error) error {
-	return r.Runs.DB.Write(ctx, func(tx db.Querier) error {
+	return r.Runs.DB.WriteDurably(ctx, func(tx db.Querier) error {
 		lease, err := r.decide(ctx, tx, workspace, gate)
 		for err == nil && lease != nil {
 			err = lease.AppendIn(ctx, tx, runs.Step{

@@ -134,10 +134,19 @@ func (r *Runner) nestAdvisors(ctx context.Context, who api.Principal, run string
 			if err != nil {
 				return err
 			}
+			qualify(nested.Trace.Traces, call.ID)
 			turn.Steps[i].Steps, turn.Steps[i].Subtask = nested.Trace.Traces, &api.RecordKey{Agent: child.Record.AgentID, Record: child.Record.ID}
 		}
 	}
 	return nil
+}
+
+// qualify keeps an advisor's step ids apart from those of the run that asked it.
+func qualify(steps []api.Step, call string) {
+	for i := range steps {
+		steps[i].ID = call + "/" + steps[i].ID
+		qualify(steps[i].Steps, call)
+	}
 }
 
 func (t *tracer) call(id string) *api.Step {
@@ -157,9 +166,10 @@ func (t *tracer) close(record api.Record) {
 	}
 	turn := &t.steps[t.turn]
 	for i := range turn.Steps {
-		if turn.Steps[i].Status == api.TraceInProgress {
+		switch turn.Steps[i].Status {
+		case api.TraceInProgress:
 			fail(&turn.Steps[i], "The run stopped while this call was under way, so it may have taken effect.", api.StepFailed)
-		} else if turn.Steps[i].Status == api.TraceWaiting {
+		case api.TraceWaiting:
 			fail(&turn.Steps[i], record.Error.Message, api.StepCancelled)
 		}
 	}

@@ -67,7 +67,7 @@ func TestAnUnreadableCatalogIsNeverOverwritten(t *testing.T) {
 		`{"version":1,"other":[]}`:             "catalog_corrupt",
 		`{"version":1,"tools":[{"name":"t"}]}`: "catalog_corrupt",
 		`{"version":1,"tools":[` + tool + `,` + tool + `]}`: "catalog_corrupt",
-		`{"version":99,"tools":{}}`:                          "catalog_too_new",
+		`{"version":99,"tools":{}}`:                         "catalog_too_new",
 	} {
 		f := newFixture(t)
 		must(t, os.MkdirAll(f.home, 0o700))

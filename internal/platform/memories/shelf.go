@@ -43,7 +43,7 @@ func (s Shelf) Write(ctx context.Context, note api.Note) error {
 	if note.Tags == nil {
 		note.Tags = []string{}
 	}
-	return s.Store.DB.WriteErasing(ctx, func(tx db.Querier) error {
+	return s.Store.DB.Write(ctx, func(tx db.Querier) error {
 		var count int
 		var newest int64
 		if err := tx.QueryRowContext(ctx, "SELECT COUNT(*), COALESCE(MAX(modified_at), 0) FROM memories"+others.SQL(), others.Args...).Scan(&count, &newest); err != nil {
@@ -75,7 +75,7 @@ func (s Shelf) Delete(ctx context.Context, id string) (held bool, err error) {
 	}
 	where := s.where()
 	where.Add("id = ?", id)
-	err = s.Store.DB.WriteErasing(ctx, func(tx db.Querier) (err error) {
+	err = s.Store.DB.Write(ctx, func(tx db.Querier) (err error) {
 		held, err = db.Changed(ctx, tx, "DELETE FROM memories"+where.SQL(), where.Args...)
 		return err
 	})

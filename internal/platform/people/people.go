@@ -14,7 +14,6 @@ import (
 	"fruxon/internal/db"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/keychain"
-	"fruxon/internal/platform/agents"
 	"fruxon/internal/webhook"
 )
 
@@ -58,7 +57,10 @@ func pageOf[T any](items []T, paging api.Paging) api.Page[T] {
 
 func (s Store) requireAgents(ctx context.Context, who api.Principal, ids ...string) error {
 	for _, id := range ids {
-		if _, err := (agents.Store{DB: s.DB}).Get(ctx, who, api.AgentRef{Agent: column(id)}); err != nil {
+		_, err := db.Single[string](s.DB.QueryRowContext(ctx, "SELECT id FROM agents WHERE workspace = $1 AND id = $2", who.Workspace, column(id)))
+		if db.Missing(err) {
+			return exitcode.New(exitcode.NotFound, "agent_not_found", "There is no agent %q in the workspace %s.", id, who.Workspace).WithHint("fruxon agents list shows the agents.")
+		} else if err != nil {
 			return err
 		}
 	}
