@@ -151,7 +151,7 @@ func (t tree) checkComplete(l line) error {
 		return nil
 	}
 	if at := len(l.positionals); at < len(arguments) && arguments[at].required {
-		return usageError("missing_argument", "%s needs <%s>.", d.invocation(), arguments[at].name).WithHint("%s", usage)
+		return usageError("missing_argument", "%s got %d of its arguments, and so has no <%s>.", d.invocation(), at, arguments[at].name).WithHint("%s", usage)
 	}
 	for _, option := range options {
 		if _, found := l.value(option.name); option.required && !found {

@@ -24,7 +24,7 @@ func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, exitcode.New(exitcode.Validation, "file_not_found", "There is no file %s.", path).
-			WithHint("Check the path. A relative one starts from the working folder.")
+			WithHint("Check the path. A relative one starts from the working folder, and - is standard input.")
 	}
 	if err != nil {
 		return nil, unreadable(path, err)

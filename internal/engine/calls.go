@@ -142,7 +142,8 @@ func (l *Loop) resolve(call *model.ToolCall) (tool Tool, callable bool) {
 		if tool.Tool, tool.Name, found = strings.Cut(call.Name, "__"); !found {
 			tool.Function = Function{Name: call.Name}
 		}
-		refusal = strings.TrimSpace(fmt.Sprintf("There is no tool %s. %s", call.Name, suggest.Sentence(call.Name, slices.Sorted(maps.Keys(l.byName)))))
+		names := slices.Sorted(maps.Keys(l.byName))
+		refusal = fmt.Sprintf("There is no tool %s. %sOn offer: %.1000s.", call.Name, suggest.Sentence(call.Name, names), cmp.Or(strings.Join(names, ", "), "none"))
 	case call.Malformed != "":
 		refusal = fmt.Sprintf("The call was not made, as its arguments are not a JSON object: %.500s", call.Malformed)
 	case unfit != nil:

@@ -97,7 +97,7 @@ func (r *Runner) ordersFor(ctx context.Context, f firing) (orders []order, holds
 		findings := lint.Parameters(wanted.input.Parameters, body.ParametersMetadata)
 		if err := lint.ParameterError(binding.AgentID, findings); err != nil && failure == nil {
 			failure = exitcode.New(exitcode.Validation, "invalid_parameters", "No agent ran, as the trigger cannot give %s its input: %s", binding.AgentID, exitcode.From(err).Message).
-				WithHint("Check the payload, or map the parameter with fruxon triggers bind %s %s --map NAME=PATH.", f.trigger.ID, binding.AgentID).WithDetails(findings)
+				WithHint("Check the payload, or map the parameter with fruxon triggers bind %s %s --map NAME=PATH. --unset NAME drops a mapping.", f.trigger.ID, binding.AgentID).WithDetails(findings)
 		}
 		orders = append(orders, wanted)
 	}

@@ -93,7 +93,7 @@ func (checked *Checked) addFindings(report lint.Report) {
 		for i, finding := range append(report.Errors, report.Warnings...) {
 			status := checks.Warn
 			// A run goes on without a tool, and cannot without a key.
-			if i < len(report.Errors) && finding.Code != "unknown_tool" || finding.Code == "provider_auth" {
+			if i < len(report.Errors) && (finding.Code != "unknown_tool" || strings.HasSuffix(finding.Pointer, "/toolKey/id")) || finding.Code == "provider_auth" {
 				status = checks.Fail
 			}
 			if sectionOf(finding) == section.title {

@@ -9,6 +9,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/cli/paging"
 	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/render"
 )
 
@@ -101,6 +102,11 @@ func forgetCommand() command.Command {
 		Run: func(c *command.Call, in forgetInput) (api.Forgotten, error) {
 			forgotten, err := command.Do(c, api.ForgetSubject, api.Forgetting{Agent: in.Agent, Body: api.SubjectRef{Subject: in.Subject}})
 			if err == nil && forgotten.DeletedCount == 0 {
+				// A misspelt name must not pass for an erasure.
+				if _, unknown := command.Do(c, api.GetParticipant, api.ParticipantRef{Participant: in.Subject}); exitcode.Is(unknown, exitcode.NotFound) && in.Subject != api.Tester {
+					return forgotten, exitcode.New(exitcode.NotFound, "subject_not_found", "%q is no participant, and %s has no memories under that name. Nothing was erased.", in.Subject, in.Agent).
+						WithHint("fruxon agents memory subjects %s lists whom it remembers.", in.Agent)
+				}
 				c.Notice(command.Notice{
 					Reason: "nothing_remembered", Message: fmt.Sprintf("%s had no memories of %q.", in.Agent, in.Subject),
 					Hint: fmt.Sprintf("Check the name against fruxon agents memory subjects %s.", in.Agent),

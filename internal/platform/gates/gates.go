@@ -70,11 +70,13 @@ func scan(row db.Row) (gate api.Gate, err error) {
 
 // Get returns a gate of the given kind. With no agent in ref, it may be any agent's.
 func (s Store) Get(ctx context.Context, workspace string, kind api.GateKind, ref api.GateRef) (api.Gate, error) {
-	gate, err := scan(s.DB.QueryRowContext(ctx, "SELECT content FROM gates WHERE workspace = $1 AND id = $2 AND kind = $3", workspace, ref.Gate, kind))
+	gate, err := scan(s.DB.QueryRowContext(ctx, "SELECT content FROM gates WHERE workspace = $1 AND id = $2", workspace, ref.Gate))
 	missing := exitcode.New(exitcode.NotFound, "gate_not_found", "There is no %s request %q here.", strings.ToLower(string(kind)), ref.Gate)
 	switch {
 	case db.Missing(err):
 		return gate, missing.WithHint("fruxon agents approvals list and fruxon agents consults list show those that are pending.")
+	case err == nil && gate.Kind != kind:
+		return api.Gate{}, missing.WithHint("That id is of the kind %s: approvals respond settles an APPROVAL, and consults answer a CONSULT.", gate.Kind)
 	case err == nil && ref.Agent != "" && gate.AgentID != ref.Agent:
 		return gate, missing.WithHint("It belongs to the agent %s.", gate.AgentID)
 	}
