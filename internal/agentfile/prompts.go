@@ -11,6 +11,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/document"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 )
 
@@ -116,4 +117,14 @@ func (f *File) readPrompt(path string) (string, error) {
 	}
 	// A checkout on Windows must not deploy a new revision.
 	return strings.ReplaceAll(text, "\r\n", "\n"), err
+}
+
+// ReadBeside reads a file by its path from a folder, if it is inside that folder's project.
+func ReadBeside(folder, path string) (name string, data []byte, err error) {
+	from := &File{Name: filepath.Join(folder, "_")}
+	text, err := from.readPrompt(path)
+	if err != nil {
+		return "", nil, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot read %s: %w.", path, err).WithHint("Give a path from %s, to a file inside %s.", folder, from.project)
+	}
+	return from.promptPath(path), []byte(text), nil
 }

@@ -1,6 +1,9 @@
 package api
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+)
 
 // AnswerGates lets a key decide approvals and answer consults.
 const AnswerGates Scope = "approvals:respond"
@@ -125,6 +128,14 @@ type GateReply struct {
 	Reason   string   `json:"reason,omitempty"` // Why it is cancelled.
 	Decision Decision `json:"decision,omitempty"`
 	Detach   bool     `json:"detach,omitempty"`
+}
+
+// InWords is a decision on an approval as the hosted service reads it. No remark can turn it around.
+func (r GateReply) InWords() GateReply {
+	if r.Decision == Approve {
+		return GateReply{Text: "approve"}
+	}
+	return GateReply{Text: strings.TrimSuffix("reject: "+r.Text, ": ")}
 }
 
 // GatePayload is a reply sent to a gate.

@@ -90,7 +90,7 @@ type Tally struct {
 	model.Usage
 	model.Cost
 	ProviderReportedCost *float64       `json:"providerReportedCost,omitempty"`
-	ModelSource          string         `json:"modelSource,omitempty"` // live or scripted.
+	ModelSource          string         `json:"modelSource,omitempty"` // live, scripted or replay.
 	Model                string         `json:"model,omitempty"`       // As provider/model.
 	BodySource           string         `json:"bodySource,omitempty"`  // What ran: the revision, a draft that forks from it, or a file.
 	ToolErrors           int            `json:"toolErrors"`
@@ -98,6 +98,7 @@ type Tally struct {
 	WaitingFor           *WaitingFor    `json:"waitingFor,omitempty"`
 	Parent               *RecordKey     `json:"parent,omitempty"` // The run that consulted this one.
 	Trigger              *RecordTrigger `json:"trigger,omitempty"`
+	Effects              []Effect       `json:"effects,omitempty"`   // In a sandbox: the writes that were made or held back.
 	Truncated            bool           `json:"truncated,omitempty"` // The output limit cut the reply short.
 }
 

@@ -40,7 +40,8 @@ type TurnOptions struct {
 	RevisionPolicy     string `json:"revisionPolicy,omitempty"`
 	ConfirmToolCalls   bool   `json:"confirmToolCalls,omitempty"`
 	// Only our engine takes these.
-	BaseRevision *int `json:"baseRevision,omitempty"` // Which of the caller's drafts, if not the one on the deployed revision.
+	BaseRevision *int      `json:"baseRevision,omitempty"` // Which of the caller's drafts, if not the one on the deployed revision.
+	Overrides    Overrides `json:"overrides,omitzero"`
 	Launch
 }
 
@@ -62,8 +63,9 @@ type SandboxFire struct {
 
 // TurnStarted names the run of a turn. The hosted service names none.
 type TurnStarted struct {
-	ExecutionRecordID string `json:"executionRecordId,omitempty"`
-	AgentRevision     int    `json:"agentRevision,omitempty"`
+	ExecutionRecordID string          `json:"executionRecordId,omitempty"`
+	AgentRevision     int             `json:"agentRevision,omitempty"`
+	Behaviour         json.RawMessage `json:"behaviour,omitempty"` // Of the body that a replay ran on.
 }
 
 // SandboxDraftQuery asks which draft a turn would run.

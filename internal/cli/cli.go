@@ -19,6 +19,7 @@ import (
 	"fruxon/internal/cli/project"
 	"fruxon/internal/cli/providers"
 	"fruxon/internal/cli/sandbox"
+	"fruxon/internal/cli/scenarios"
 	"fruxon/internal/cli/tools"
 	"fruxon/internal/cli/topics"
 	"fruxon/internal/cli/triggers"
@@ -37,7 +38,7 @@ func App(version string, openLocal OpenLocal) *command.App {
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
-			sandbox.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
+			sandbox.Commands(), scenarios.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
 			tools.Commands(), integrations.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {

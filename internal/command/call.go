@@ -59,6 +59,12 @@ func (c *Call) Client() (*client.Client, error) {
 // Notice remarks on something that does not fail the command.
 func (c *Call) Notice(notice Notice) { c.out.notice(notice) }
 
+// AgentMode reports whether a program is driving.
+func (c *Call) AgentMode() bool { return c.driver.Agent }
+
+// Progress shows people how long work is going. Programs see none of it.
+func (c *Call) Progress(show func(*render.Printer)) { show(c.out.aside) }
+
 // Stream is where a streaming command emits its frames.
 func (c *Call) Stream() *ndjson.Stream { return c.stream }
 

@@ -32,8 +32,9 @@ type Entry struct {
 
 // Prompt opens a run.
 type Prompt struct {
-	System string `json:"system,omitempty"`
-	User   string `json:"user"`
+	System string          `json:"system,omitempty"`
+	User   string          `json:"user"`
+	Tools  json.RawMessage `json:"tools,omitempty"` // As their servers described them, for a recording.
 }
 
 // Turn is an answer of the model.
@@ -90,6 +91,7 @@ type Output struct {
 	Unknown    bool            `json:"unknown,omitempty"` // The call was sent, and no answer came.
 	Refused    bool            `json:"refused,omitempty"` // Its approval was not given.
 	Blocked    *Blocked        `json:"blocked,omitempty"`
+	Effects    []Effect        `json:"effects,omitempty"`
 }
 
 // Repair asks the model to mend a reply that was not accepted.
@@ -119,4 +121,10 @@ type Decision struct {
 	Outcome string `json:"outcome"`
 	Text    string `json:"text,omitempty"` // What the model is told, if the call does not proceed.
 	By      string `json:"by,omitempty"`
+}
+
+// Effect is something about a call that a test must know.
+type Effect struct {
+	Kind     string `json:"kind"`
+	Function string `json:"function"`
 }

@@ -28,6 +28,8 @@ type Report struct {
 	Valid    bool      `json:"valid"`
 	Errors   []Finding `json:"errors"`
 	Warnings []Finding `json:"warnings"`
+
+	closed bool
 }
 
 // Unsupported is the code of a warning that our engine, though perhaps not the

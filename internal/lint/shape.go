@@ -19,6 +19,12 @@ func (r *Report) CheckTypes(raw json.RawMessage, shape reflect.Type) {
 	r.checkShape(value, shape, "")
 }
 
+// CheckClosed is CheckTypes for a format in which an unknown key is an error.
+func (r *Report) CheckClosed(raw json.RawMessage, shape reflect.Type) {
+	r.closed = true
+	r.CheckTypes(raw, shape)
+}
+
 // checkShape holds a decoded value against the Go type that will read it, so
 // the lint follows the types with no schema to compile.
 func (r *Report) checkShape(value any, shape reflect.Type, pointer string) {
@@ -29,6 +35,9 @@ func (r *Report) checkShape(value any, shape reflect.Type, pointer string) {
 		return
 	}
 	wanted, got := jsonKind(shape), jsontext.Kind(value)
+	if _, listOfOne := reflect.New(shape).Interface().(json.Unmarshaler); listOfOne && wanted == "array" && got == "string" {
+		return
+	}
 	if wanted != got && (wanted != "number" || got != "integer") {
 		r.Fail(wrongType, pointer, fmt.Sprintf("Expected %s, found %s.", withArticle(wanted), withArticle(got)), shapeFix(shape, wanted))
 		return
@@ -59,6 +68,9 @@ func (r *Report) checkKeys(object map[string]any, shape reflect.Type, pointer st
 			if _, isText := object[key].(string); isText && field == reflect.TypeFor[json.Number]() {
 				delete(object, key)
 			}
+		case r.closed:
+			names := slices.Sorted(maps.Keys(fields))
+			r.Fail("unknown_key", child, fmt.Sprintf("The key %q is not known.", key), suggest.Sentence(key, names)+"The keys here: "+strings.Join(names, ", ")+".")
 		case child == "/definition/parametersMetadata":
 			r.Fail("parameters_in_definition", child, "parametersMetadata is inside definition, where nothing reads it.", "Move it to the top level, beside definition.")
 		case child == "/parameters" && object["parametersMetadata"] == nil:

@@ -90,7 +90,7 @@ func (r *run) advisorOf(ctx context.Context, call engine.Awaited, route func(con
 
 // askAgent runs an advisor's deployed revision. The run's id follows from the
 // call's, so that asking again after a crash or a pause finds the same run.
-func (r *run) askAgent(ctx context.Context, callID string, consult api.Consult) (engine.Output, json.RawMessage, error) {
+func (r *run) askAgent(ctx context.Context, callID string, consult api.Consult) (output engine.Output, waits json.RawMessage, err error) {
 	runner, id := r.runner, subtaskID(r.lease.Record.ID, callID)
 	unanswered := func(why string) (engine.Output, json.RawMessage, error) {
 		return advice{Outcome: "no_answer", Advisor: consult.Advisor, Summary: why}.output(), nil, nil
@@ -112,6 +112,11 @@ func (r *run) askAgent(ctx context.Context, callID string, consult api.Consult) 
 	if err != nil {
 		return engine.Output{}, nil, err
 	}
+	defer func() {
+		for _, effect := range ended.Record.Effects {
+			output.Effects = append(output.Effects, engine.Effect(effect))
+		}
+	}()
 	switch record := ended.Record; {
 	case record.Status == api.Waiting:
 		subtask := *record.WaitingFor
@@ -143,6 +148,8 @@ func (r *run) takeSubtask(ctx context.Context, id string, consult api.Consult) (
 		}
 		wanted.id, wanted.origin, wanted.parent = id, r.lease.Record.Origin, &api.RecordKey{Agent: r.lease.Record.AgentID, Record: r.lease.Record.ID}
 		wanted.input = input{Message: consult.Question, Depth: r.input.Depth + 1, Sandbox: r.input.Sandbox, Limits: api.Limits{MaxCost: r.input.Limits.MaxCost, MaxTokens: r.input.Limits.MaxTokens}}
+		wanted.input.Overrides = r.input.Overrides
+		wanted.input.Overrides.Replay = nil
 		return runner.start(ctx, r.who, wanted)
 	}
 	// It stopped with this run, or unanswered, and goes on with it.

@@ -124,6 +124,11 @@ func count(tally api.Tally, entry engine.Entry) api.Tally {
 	if entry.Result != nil && entry.Result.IsError && !entry.Result.Refused {
 		tally.ToolErrors++
 	}
+	if entry.Result != nil {
+		for _, effect := range entry.Result.Effects {
+			tally.Effects = append(tally.Effects, api.Effect(effect))
+		}
+	}
 	return tally
 }
 

@@ -9,6 +9,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/engine"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
 	"fruxon/internal/platform/runs"
 )
@@ -127,7 +128,12 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 			record.missing(missing.Tool, missing.Err)
 		}
 	}
-	loop.Tools = kit.tools
+	if err := r.checkStubs(kit); err != nil {
+		return engine.Reply{}, err
+	}
+	if loop.Tools = kit.tools; kit.described != nil {
+		loop.Prompt.Tools = jsontext.Of(kit.described)
+	}
 	if err := r.addBuiltIns(ctx, loop); err != nil {
 		return engine.Reply{}, err
 	}
@@ -137,7 +143,7 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 // prepare returns a loop with its model and limits, if the run may call that model at all.
 func (r *run) prepare(ctx context.Context, warn func(api.StatusEvent)) (*engine.Loop, error) {
 	definition := r.body.Definition
-	opened, err := r.runner.Providers.Open(ctx, r.who, definition.Provider)
+	opened, err := r.openModel(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -185,7 +185,7 @@ func (r *Runner) nextTurn(ctx context.Context, who api.Principal, id string, opt
 		err = exitcode.New(exitcode.Validation, lint.Unsupported, "Our engine does not have the revision policy %s.", options.RevisionPolicy).WithHint("Use PUBLISHED or DRAFT.")
 	}
 	wanted.origin = api.Test
-	wanted.input = input{Limits: options.Limits, Sandbox: &containment{KeepMemory: session.Settings.KeepMemory, ConfirmWrites: options.ConfirmToolCalls}}
+	wanted.input = input{Limits: options.Limits, Overrides: options.Overrides, Sandbox: &containment{KeepMemory: session.Settings.KeepMemory, ConfirmWrites: options.ConfirmToolCalls}}
 	wanted.also = func(tx db.Querier, started api.Record) error {
 		return session.Advance(ctx, tx, who.Workspace, started.ID)
 	}
@@ -211,7 +211,11 @@ func (r *Runner) runTurn(ctx context.Context, who api.Principal, wanted order, d
 	if err != nil {
 		return api.TurnStarted{}, err
 	}
-	return api.TurnStarted{ExecutionRecordID: started.lease.Record.ID, AgentRevision: wanted.ref.Revision}, started.carry(ctx, detach)
+	turn := api.TurnStarted{ExecutionRecordID: started.lease.Record.ID, AgentRevision: wanted.ref.Revision}
+	if wanted.input.Overrides.Replay != nil {
+		turn.Behaviour = api.Behaviour(wanted.body)
+	}
+	return turn, started.carry(ctx, detach)
 }
 
 // AnswerInSandbox stands in for the advisor of the current turn's consult.

@@ -22,6 +22,9 @@ type purse struct {
 
 // check returns the warnings that are new, or why the run must stop.
 func (p *purse) check(ctx context.Context, used api.Tally) ([]api.StatusEvent, error) {
+	if p.run.input.replaysModel() {
+		return nil, nil
+	}
 	limits, this := p.run.input.Limits, p.run.lease.Record
 	resume := fmt.Sprintf("fruxon agents executions resume %s %s", this.AgentID, this.ID)
 	priced := p.priced && !used.CostUnknown

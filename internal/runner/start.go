@@ -23,10 +23,11 @@ type input struct {
 	Speaker speaker    `json:"speaker,omitzero"`
 	Limits  api.Limits `json:"limits"`
 	// History is fixed when the run starts, so that a resumption or a fork sees the same.
-	History        []runs.Prior `json:"history,omitempty"`
-	UnknownSession bool         `json:"unknownSession,omitempty"`
-	Sandbox        *containment `json:"sandbox,omitempty"`
-	Depth          int          `json:"depth,omitempty"` // How many consults led here.
+	History        []runs.Prior  `json:"history,omitempty"`
+	UnknownSession bool          `json:"unknownSession,omitempty"`
+	Sandbox        *containment  `json:"sandbox,omitempty"`
+	Overrides      api.Overrides `json:"overrides,omitzero"` // They hold only in a sandbox.
+	Depth          int           `json:"depth,omitempty"`    // How many consults led here.
 }
 
 // speaker is whom the agent is talking to. Its ID is empty for nobody in particular.
@@ -140,7 +141,7 @@ func (r *Runner) start(ctx context.Context, who api.Principal, wanted order) (*r
 	}
 	lease, err := r.Runs.Start(ctx, who, runs.New{
 		ID: wanted.id, Agent: agent, Revision: wanted.ref.Revision, Origin: wanted.origin, SessionID: wanted.session, Input: given,
-		Tally: api.Tally{ModelSource: modelSource(body), Model: modelName(body), BodySource: wanted.source, Parent: wanted.parent, Trigger: wanted.trigger},
+		Tally: api.Tally{ModelSource: modelSource(body, given), Model: modelName(body), BodySource: wanted.source, Parent: wanted.parent, Trigger: wanted.trigger},
 		Also: func(tx db.Querier, started api.Record) error {
 			if err := noteOpening(ctx, tx, who, started, body, given); err != nil || wanted.also == nil {
 				return err
@@ -167,7 +168,10 @@ func noteOpening(ctx context.Context, tx db.Querier, who api.Principal, started 
 	return chats.Begin(ctx, tx, who, started.AgentID, started.SessionID, topic.Goal)
 }
 
-func modelSource(body api.Body) string {
+func modelSource(body api.Body, given input) string {
+	if given.replaysModel() {
+		return api.ReplayedModel
+	}
 	if body.Definition.Provider.ProviderID == api.ScriptedProvider {
 		return api.ScriptedModel
 	}

@@ -23,9 +23,10 @@ type source struct {
 
 // toolkit is what a body's declarations come to on this machine.
 type toolkit struct {
-	tools   []engine.Tool
-	missing []toolbox.Missing
-	set     *toolbox.Set
+	tools     []engine.Tool
+	described []api.RecordedTool // The same, before any policy.
+	missing   []toolbox.Missing
+	set       *toolbox.Set
 }
 
 // openTools finds each declared tool. A name that the machine's catalog defines
@@ -33,12 +34,21 @@ type toolkit struct {
 func (r *run) openTools(ctx context.Context) (*toolkit, error) {
 	definition := r.body.Definition
 	names := definition.ToolNames()
-	sources, set, err := r.runner.openSources(ctx, r.who, r.body, names)
-	if err != nil {
-		return nil, err
+	var sources map[string]source
+	set := &toolbox.Set{}
+	if r.input.Overrides.Replay != nil {
+		sources = r.frozenSources(names)
+	} else {
+		var err error
+		if sources, set, err = r.runner.openSources(ctx, r.who, r.body, names); err != nil {
+			return nil, err
+		}
 	}
 	kit := &toolkit{set: set}
 	for _, name := range names {
+		if made, stubbed := r.standIn(name); stubbed && sources[name].missing != nil {
+			sources[name] = made
+		}
 		if cause := sources[name].missing; cause != nil {
 			kit.missing = append(kit.missing, toolbox.Missing{Tool: name, Err: cause})
 			continue
@@ -47,7 +57,10 @@ func (r *run) openTools(ctx context.Context) (*toolkit, error) {
 		for _, function := range sources[name].functions {
 			offered = append(offered, function.Name)
 			if binding, wanted := definition.Binding(api.ToolKey{IntegrationID: name, ID: function.Name}); wanted {
-				kit.tools = append(kit.tools, r.applyPolicy(function, binding))
+				kit.tools = append(kit.tools, r.applyPolicy(r.override(function), binding))
+				kit.described = append(kit.described, api.RecordedTool{
+					Tool: name, Name: function.Name, MayWrite: function.MayWrite, Description: function.Description, InputSchema: function.InputSchema,
+				})
 			}
 		}
 		for _, binding := range definition.Tools {

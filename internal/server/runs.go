@@ -13,6 +13,7 @@ func (s *Server) routeRuns(r *runner.Runner) {
 	handle(s, api.GetRecord, r.Runs.Get)
 	handle(s, api.GetTrace, r.Trace)
 	handle(s, api.GetResult, r.Result)
+	handle(s, api.GetRecording, r.Recording)
 	handle(s, api.CancelRun, r.Cancel)
 	stream(s, api.FollowRun, r.Follow)
 	stream(s, api.ResumeRun, r.Resume)

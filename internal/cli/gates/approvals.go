@@ -3,7 +3,6 @@ package gates
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"fruxon/internal/api"
 	"fruxon/internal/cli/paging"
@@ -65,11 +64,8 @@ func respond(c *command.Call, in respondInput) (Answered, error) {
 	}
 	if hosted, err := workspace.Hosted(c.Ctx); err != nil {
 		return Answered{}, err
-	} else if hosted && in.Approve {
-		reply = api.GateReply{Text: "approve"}
 	} else if hosted {
-		// The hosted service reads the decision from the text, which a remark must not turn around.
-		reply = api.GateReply{Text: strings.TrimSuffix("reject: "+reply.Text, ": ")}
+		reply = reply.InWords()
 	}
 	return in.settle(c, api.RespondApproval, in.gateInput, reply)
 }

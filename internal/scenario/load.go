@@ -1,0 +1,111 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"fruxon/internal/agentfile"
+	"fruxon/internal/api"
+	"fruxon/internal/document"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/lint"
+)
+
+// IsFile reports whether a name is one that a search for scenarios finds.
+func IsFile(path string) bool {
+	name := strings.ToLower(path)
+	return strings.HasSuffix(name, ".test.yaml") || strings.HasSuffix(name, ".test.yml") || strings.HasSuffix(name, ".test.json")
+}
+
+func stem(path string) string {
+	if path = strings.TrimSuffix(path, filepath.Ext(path)); strings.EqualFold(filepath.Ext(path), ".test") {
+		return path[:len(path)-len(".test")]
+	}
+	return path
+}
+
+// RecordingPath is where a scenario's recording is kept.
+func RecordingPath(file string) string { return stem(file) + ".recording.yaml" }
+
+// Load reads every scenario at or under the paths, and reports all their faults at once.
+func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
+	var files []string
+	for _, path := range paths {
+		found := []string{filepath.Clean(path)}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			if found, err = agentfile.Find(path, IsFile); err != nil {
+				return nil, err
+			}
+		}
+		if found == nil {
+			return nil, exitcode.New(exitcode.Validation, "no_scenarios", "There is no scenario under %s.", path).
+				WithHint("Name each NAME.test.yaml, .yml or .json. fruxon agents executions capture makes one from a run.")
+		}
+		files = append(files, found...)
+	}
+	var scenarios []*Scenario
+	var faults []lint.Finding
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+		source, err := document.Load(file)
+		if err != nil {
+			faults = append(faults, lint.Unparsed(file, exitcode.From(err)))
+			continue
+		}
+		s, found := Parse(source)
+		if withRecordings {
+			if s.Recording, err = loadRecording(RecordingPath(file)); err != nil {
+				found = append(found, lint.Unparsed(RecordingPath(file), exitcode.From(err)))
+			}
+		}
+		scenarios, faults = append(scenarios, s), append(faults, found...)
+	}
+	if err := lint.Error(faults); err != nil {
+		failure := exitcode.From(err)
+		failure.Reason = "invalid_scenario"
+		return nil, failure
+	}
+	return scenarios, nil
+}
+
+// Parse returns a scenario, and all that is wrong with it.
+func Parse(source *document.Document) (*Scenario, []lint.Finding) {
+	s := &Scenario{File: source.Name}
+	report := &lint.Report{}
+	report.CheckClosed(source.JSON, reflect.TypeFor[Scenario]())
+	misshapen := slices.Clone(report.Errors)
+	if err := json.Unmarshal(source.JSON, s); err != nil && len(misshapen) == 0 {
+		report.Fail("wrong_type", "", "A value does not fit its key: "+err.Error()+".", "fruxon agents sandbox test --schema shows the keys and their types.")
+	}
+	s.check(report)
+	// A key that was not understood also looks missing, which would be the same fault twice.
+	report.Errors = slices.DeleteFunc(report.Errors, func(finding lint.Finding) bool {
+		return finding.Code == missing && slices.ContainsFunc(misshapen, func(cause lint.Finding) bool { return strings.HasPrefix(cause.Pointer+"/", finding.Pointer+"/") })
+	})
+	report.Locate(source.Name, source.Line)
+	s.Name = cmp.Or(s.Name, filepath.Base(stem(source.Name)))
+	return s, report.Errors
+}
+
+// loadRecording returns nil if there is none.
+func loadRecording(path string) (*api.Recording, error) {
+	source, err := document.Load(path)
+	if exitcode.HasReason(err, "file_not_found") {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	recording := &api.Recording{}
+	err = json.Unmarshal(source.JSON, recording)
+	if recording.Version > api.RecordingVersion {
+		return nil, exitcode.New(exitcode.Validation, "newer_format", "%s was written by a newer fruxon.", path).WithHint("Upgrade fruxon.")
+	}
+	if err != nil || recording.Version < 1 {
+		return nil, exitcode.New(exitcode.Validation, "invalid_recording", "%s is not a recording.", path).WithHint("Record it again, with --record.")
+	}
+	return recording, nil
+}
