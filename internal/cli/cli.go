@@ -10,6 +10,7 @@ import (
 	"fruxon/internal/cli/chats"
 	"fruxon/internal/cli/doctor"
 	"fruxon/internal/cli/drafts"
+	"fruxon/internal/cli/evaluations"
 	"fruxon/internal/cli/executions"
 	"fruxon/internal/cli/gates"
 	"fruxon/internal/cli/guides"
@@ -38,7 +39,7 @@ func App(version string, openLocal OpenLocal) *command.App {
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
-			sandbox.Commands(), scenarios.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
+			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
 			tools.Commands(), integrations.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {

@@ -12,6 +12,7 @@ import (
 	"fruxon/internal/platform/budgets"
 	"fruxon/internal/platform/chats"
 	"fruxon/internal/platform/drafts"
+	"fruxon/internal/platform/evaluations"
 	"fruxon/internal/platform/gates"
 	"fruxon/internal/platform/integrations"
 	"fruxon/internal/platform/memories"
@@ -30,6 +31,7 @@ type Runner struct {
 	Budgets      budgets.Store
 	Chats        chats.Store
 	Drafts       drafts.Store
+	Evaluations  evaluations.Store
 	Gates        gates.Store
 	Integrations integrations.Store
 	Memories     memories.Store
@@ -52,7 +54,7 @@ func New(database *db.DB, owner *runs.Owner, home string, getenv func(string) st
 	secrets := keychain.Open(home)
 	r := &Runner{
 		Agents: agents.Store{DB: database}, Budgets: budgets.Store{DB: database}, Chats: chats.Store{DB: database}, Drafts: drafts.Store{DB: database},
-		Gates: gates.Store{DB: database}, Integrations: integrations.Store{DB: database, Secrets: secrets}, Memories: memories.Store{DB: database},
+		Evaluations: evaluations.Store{DB: database}, Gates: gates.Store{DB: database}, Integrations: integrations.Store{DB: database, Secrets: secrets}, Memories: memories.Store{DB: database},
 		People: people.Store{DB: database, Secrets: secrets}, Providers: providers.Store{DB: database, Secrets: secrets, Getenv: getenv},
 		Topics: topics.Store{DB: database}, Triggers: triggers.Store{DB: database}, Catalog: toolbox.Open(home, secrets), sandboxes: sandboxes.Store[sandboxSettings]{DB: database},
 	}

@@ -18,6 +18,7 @@ func New(version string, r *runner.Runner) *Server {
 	s.routeDrafts(r)
 	s.routeProviders(r.Providers)
 	s.routeRuns(r)
+	s.routeEvaluations(r)
 	s.routeNetwork(r)
 	s.routeIntegrations(r.Integrations)
 	handle(s, api.ResolvedTools, r.ResolvedTools)
