@@ -30,7 +30,7 @@ func (d *Document) readYAML(text string) error {
 	switch {
 	case err != nil:
 		line, problem := explainYAML(text, err)
-		hint := "Indent with spaces, and quote text that starts with {{ or holds a colon and a space."
+		hint := "Indent with spaces, and quote text that starts with {{ or holds a colon and a space. Between braces or brackets, also quote text with a comma or a question mark."
 		// Text copied from a web page has these, and no editor shows them.
 		if before, _, found := strings.Cut(text, "\u00a0"); found {
 			hint += fmt.Sprintf(" Line %d holds a no-break space, which YAML does not take for a space.", strings.Count(before, "\n")+1)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/ndjson"
 )
 
@@ -24,6 +25,7 @@ func FromRecording(name string, recording api.Recording, record api.Record, repl
 		for _, turn := range run.Turns {
 			for _, call := range turn.ToolCalls {
 				s.addResponder(call)
+				s.addStub(call, recording.Tools)
 				switch gate := call.Gate; {
 				case gate != nil && gate.Kind == api.ConsultGate:
 					advisors = append(advisors, gate.Advisor)
@@ -63,6 +65,20 @@ func (s *Scenario) addResponder(call api.RecordedCall) {
 		responder.Match = Match{Advisor: call.Gate.Advisor}
 	}
 	s.Responders = append(s.Responders, responder)
+}
+
+// addStub keeps a write from being made again when the scenario is run live or recorded afresh.
+func (s *Scenario) addStub(call api.RecordedCall, tools []api.RecordedTool) {
+	writes := slices.ContainsFunc(tools, func(tool api.RecordedTool) bool { return tool.MayWrite && tool.Tool+"__"+tool.Name == call.Name })
+	stub := api.Stub{Name: call.Name, Arguments: call.Arguments}
+	if call.Result != nil {
+		stub.Result = jsontext.Of(*call.Result)
+	} else if call.Error != nil {
+		stub.Error = *call.Error
+	}
+	if writes && (stub.Result != nil || stub.Error != "") {
+		s.Tools = append(s.Tools, stub)
+	}
 }
 
 func outcomeOf(record api.Record, reply string) string {

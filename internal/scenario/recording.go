@@ -119,6 +119,10 @@ func (a *attempt) fetchRecording(turn TurnResult) (api.Recording, error) {
 
 // record writes what each step did beside the scenario.
 func (a *attempt) record() error {
+	// A call that was held back has no real result, and must not replace one.
+	if slices.ContainsFunc(a.result.Assertions, func(c Checked) bool { return c.Kind == "contain" || c.Kind == "unrecorded_call" }) {
+		return nil
+	}
 	whole := api.Recording{Version: api.RecordingVersion, Agent: a.written.Agent, Scores: a.scores, Tools: []api.RecordedTool{}}
 	for i, turn := range a.result.Turns {
 		one, err := a.fetchRecording(turn)
