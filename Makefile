@@ -3,7 +3,7 @@
 GOLANGCI_VERSION := v2.14.0
 GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: build schemas demo test race lint interop live bench
+.PHONY: build schemas demo examples test race lint interop live bench
 
 build:
 	go build -trimpath -ldflags '-s -w' -o bin/fruxon ./cmd/fruxon
@@ -14,6 +14,9 @@ schemas:
 demo: build
 	go build -trimpath -o bin/orders-server ./examples/orders/server
 	sh examples/orders/demo.sh bin '$(MODEL)'
+
+examples: build
+	sh examples/replay.sh bin
 
 test:
 	go test -count=1 ./...

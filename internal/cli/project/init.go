@@ -130,7 +130,7 @@ func writeStarter(dir string, chosen api.Provider) ([]string, error) {
 		block = fmt.Sprintf("    providerId: %s\n    model: %s", chosen.ProviderID, jsontext.Of(chosen.Model))
 	}
 	written := []string{}
-	for _, name := range []string{starterFile, "prompt.md"} {
+	for _, name := range []string{starterFile, "prompt.md", "assistant.test.yaml"} {
 		path := filepath.Join(dir, name)
 		if _, err := os.Lstat(path); err == nil {
 			continue

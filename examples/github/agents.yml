@@ -1,0 +1,56 @@
+name: Agents
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  scenarios:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    defaults:
+      run:
+        working-directory: project
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: project
+          persist-credentials: false
+
+      # Beside the project, so that fruxon's own examples are not loaded with it.
+      - uses: actions/checkout@v4
+        with:
+          repository: YOUR-ORG/fruxon
+          ref: YOUR-TAG-OR-COMMIT
+          token: ${{ secrets.FRUXON_SOURCE_TOKEN || github.token }}
+          path: fruxon-source
+          persist-credentials: false
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: fruxon-source/go.mod
+          cache-dependency-path: fruxon-source/go.sum
+      - name: Build fruxon
+        working-directory: fruxon-source
+        run: |
+          go build -trimpath -o "$RUNNER_TEMP/bin/fruxon" ./cmd/fruxon
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
+
+      - name: Test the agents
+        run: |
+          fruxon init
+          fruxon apply .
+          fruxon agents sandbox test . --junit report.xml --summary summary.md
+
+      - name: Show the verdict
+        if: ${{ !cancelled() && hashFiles('project/summary.md') != '' }}
+        run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: scenario-report
+          path: project/report.xml
+          if-no-files-found: ignore
