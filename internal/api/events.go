@@ -99,6 +99,7 @@ type ToolResultEvent struct {
 	EndTime    int64           `json:"endTime"`
 	DurationMs int64           `json:"durationMs"`
 	Tool       ToolKey         `json:"tool,omitzero"`
+	Invalid    bool            `json:"invalid,omitempty"` // It was not made, as no function takes it.
 	Refused    bool            `json:"refused,omitempty"` // Its approval was rejected or expired.
 }
 

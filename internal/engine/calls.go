@@ -151,7 +151,7 @@ func (l *Loop) resolve(call *model.ToolCall) (tool Tool, callable bool) {
 	default:
 		return tool, true
 	}
-	return answering(tool.Function, Output{Text: refusal, IsError: true}), false
+	return answering(tool.Function, Output{Text: refusal, IsError: true, Invalid: true}), false
 }
 
 // answering stands in for a function that is not to be called.

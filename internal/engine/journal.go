@@ -89,6 +89,7 @@ type Output struct {
 	Images     []model.Image   `json:"images,omitempty"`
 	IsError    bool            `json:"isError,omitempty"`
 	Unknown    bool            `json:"unknown,omitempty"` // The call was sent, and no answer came.
+	Invalid    bool            `json:"invalid,omitempty"` // It was not made, as no function takes it.
 	Refused    bool            `json:"refused,omitempty"` // Its approval was not given.
 	Blocked    *Blocked        `json:"blocked,omitempty"`
 	Effects    []Effect        `json:"effects,omitempty"`

@@ -44,7 +44,8 @@ type SandboxResult struct {
 	ToolName      string `json:"toolName,omitempty"`
 	IntegrationID string `json:"integrationId,omitempty"`
 	ToolCallID    string `json:"toolCallId,omitempty"`
-	Outcome       string `json:"outcome"` // completed, failed, cancelled, or refused if its approval was rejected or expired.
+	Outcome       string `json:"outcome"`           // completed, failed, cancelled, or refused if its approval was rejected or expired.
+	Invalid       bool   `json:"invalid,omitempty"` // The call was not made, as no function takes it.
 	ResultSummary string `json:"resultSummary"`
 	RunIDs
 }

@@ -63,7 +63,7 @@ func (f *framer) of(entry engine.Entry) []api.EventData {
 			events = append(events, api.StatusEvent{Status: "blocked", Target: blocked.Target, Message: blocked.Text})
 		}
 		return append(events,
-			api.ToolResultEvent{ID: result.CallID, Tool: toolTrace(f.calls[result.CallID]).Tool.ToolKey, Refused: result.Refused, Status: status, Result: resultValue(result.Output), EndTime: entry.At, DurationMs: took},
+			api.ToolResultEvent{ID: result.CallID, Tool: toolTrace(f.calls[result.CallID]).Tool.ToolKey, Refused: result.Refused, Invalid: result.Invalid, Status: status, Result: resultValue(result.Output), EndTime: entry.At, DurationMs: took},
 			api.StepEvent{ID: result.CallID, DisplayName: f.calls[result.CallID].Name, Type: "Tool", Status: status, Duration: took},
 		)
 	case entry.Repair != nil:

@@ -75,7 +75,7 @@ func (r *run) frozenSources(names []string) map[string]source {
 	world.used = make([]bool, len(world.calls))
 	for _, entry := range r.journal {
 		if entry.Intent != nil {
-			world.answer(entry.Intent.Function, entry.Intent.Arguments)
+			world.answer(entry.Intent.Function, entry.Intent.Arguments, false)
 		}
 	}
 	sources := map[string]source{}

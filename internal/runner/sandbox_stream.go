@@ -84,7 +84,7 @@ func (t *teller) tell(event api.Event) []ndjson.Frame {
 			outcome = "refused"
 		}
 		return []ndjson.Frame{ndjson.SandboxResult{
-			ToolName: result.Tool.ID, IntegrationID: result.Tool.IntegrationID, ToolCallID: result.ID, Outcome: outcome,
+			ToolName: result.Tool.ID, IntegrationID: result.Tool.IntegrationID, ToolCallID: result.ID, Outcome: outcome, Invalid: result.Invalid,
 			ResultSummary: render.Excerpt(jsontext.Text(result.Result), summaryLength), RunIDs: t.ids,
 		}}
 	case "status":
