@@ -23,6 +23,9 @@ import (
 // busyLimit is how long SQLite waits for another process's write.
 const busyLimit = 10 * time.Second
 
+// keptConnections is how many stay open while idle. A new one must read the schema again.
+const keptConnections = 8
+
 // DB is an open, migrated database.
 type DB struct {
 	*sql.DB
@@ -46,13 +49,11 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
-	pool, err := sql.Open("sqlite", address.String())
-	if err != nil {
-		return nil, err
-	}
+	pool := sql.OpenDB(sqliteFile(address.String()))
+	pool.SetMaxIdleConns(keptConnections)
 	// The switch to WAL can report BUSY without waiting for the busy timeout.
 	for deadline := time.Now().Add(busyLimit); ; time.Sleep(time.Millisecond + rand.N(9*time.Millisecond)) {
-		if err = pool.PingContext(ctx); sqliteCode(err) != sqlitecode.SQLITE_BUSY || time.Now().After(deadline) {
+		if err := pool.PingContext(ctx); sqliteCode(err) != sqlitecode.SQLITE_BUSY || time.Now().After(deadline) {
 			return prepare(ctx, &DB{DB: pool, sqlite: true}, err)
 		}
 	}
@@ -67,6 +68,7 @@ func OpenPostgres(ctx context.Context, address string) (*DB, error) {
 	}
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(16)
+	pool.SetMaxIdleConns(keptConnections)
 	return prepare(ctx, &DB{DB: pool}, pool.PingContext(ctx))
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -19,8 +20,40 @@ import (
 // Schema is a compiled JSON Schema.
 type Schema struct{ compiled *jsonschema.Schema }
 
+// The bounds of what is kept, in schemas and in the bytes of one.
+const (
+	keptSchemas = 256
+	keptBytes   = 16 << 10
+)
+
+// kept holds compiled schemas by their text, as every run of an agent asks for the same ones.
+var kept struct {
+	sync.Mutex
+	schemas map[string]*Schema
+}
+
 // Compile follows no reference out of the document: a schema must not read files.
-func Compile(schema json.RawMessage) (_ *Schema, err error) {
+func Compile(schema json.RawMessage) (*Schema, error) {
+	kept.Lock()
+	compiled := kept.schemas[string(schema)]
+	kept.Unlock()
+	if compiled != nil {
+		return compiled, nil
+	}
+	compiled, err := compile(schema)
+	if err != nil || len(schema) > keptBytes {
+		return compiled, err
+	}
+	kept.Lock()
+	defer kept.Unlock()
+	if kept.schemas == nil || len(kept.schemas) >= keptSchemas {
+		kept.schemas = map[string]*Schema{}
+	}
+	kept.schemas[string(schema)] = compiled
+	return compiled, nil
+}
+
+func compile(schema json.RawMessage) (_ *Schema, err error) {
 	defer survive(&err)
 	const name = "mem:///schema.json"
 	compiler := jsonschema.NewCompiler()
