@@ -75,7 +75,7 @@ func (r *Runner) askJudge(ctx context.Context, who api.Principal, metric api.Met
 			return opinion, total, db.Explain(err)
 		}
 		// Only a whole answer counts: an object amid prose could be a quotation of the reply.
-		if opinion = (judgeOpinion{}); json.Unmarshal(unfenced(turn.Text), &opinion) == nil && opinion.usable() {
+		if opinion = (judgeOpinion{}); json.Unmarshal([]byte(unfenced(turn.Text)), &opinion) == nil && opinion.usable() {
 			return opinion, total, nil
 		}
 		if turn.Text != "" && len(turn.ToolCalls) == 0 {

@@ -55,21 +55,12 @@ func (r *Runner) score(ctx context.Context, who api.Principal, metric api.Metric
 	case !json.Valid([]byte(wanted)):
 		return scored, model.Cost{}, exitcode.New(exitcode.Validation, "expected_not_json", "The metric %s needs an expected value that is JSON.", metric.Name).
 			WithHint("Use the metric exact or contains for text.")
-	case !json.Valid(unfenced(reply)):
+	case !json.Valid([]byte(unfenced(reply))):
 		scored.Reason = "The reply is not JSON."
-	case !jsontext.Includes(unfenced(reply), []byte(wanted)):
+	case !jsontext.Includes([]byte(unfenced(reply)), []byte(wanted)):
 		scored.Reason = "The reply does not include the expected values."
 	default:
 		scored.Score = 1
 	}
 	return scored, model.Cost{}, nil
-}
-
-// unfenced drops the Markdown fence that models like to put around JSON.
-func unfenced(text string) []byte {
-	text = strings.TrimSpace(text)
-	if inner, opened := strings.CutPrefix(text, "```"); opened {
-		text = strings.TrimSuffix(strings.TrimPrefix(inner, "json"), "```")
-	}
-	return []byte(text)
 }
