@@ -1,5 +1,15 @@
 package server
 
-import "fruxon/internal/runner"
+import (
+	"fruxon/internal/api"
+	"fruxon/internal/runner"
+)
 
-func (s *Server) routeEvaluations(_ *runner.Runner) {}
+func (s *Server) routeEvaluations(r *runner.Runner) {
+	s.routeDatasets(r)
+	handle(s, api.Evaluate, r.Evaluate)
+	handle(s, api.PlanEvaluation, r.PlanEvaluation)
+	handle(s, api.ListEvaluations, ofAgent(r, r.Evaluations.List))
+	handle(s, api.GetEvaluation, ofAgent(r, r.Evaluations.Get))
+	handle(s, api.ListEvaluatedSamples, ofAgent(r, r.Evaluations.Samples))
+}
