@@ -84,7 +84,7 @@ func (r *run) frozenSources(names []string) map[string]source {
 		sources[recorded.Tool] = source{functions: append(sources[recorded.Tool].functions, engine.Tool{
 			Function: function, Description: recorded.Description, InputSchema: recorded.InputSchema, MayWrite: recorded.MayWrite,
 			Call: func(_ context.Context, arguments json.RawMessage) engine.Output {
-				return world.answer(function, arguments)
+				return world.answer(function, arguments, recorded.MayWrite)
 			},
 		})}
 	}
@@ -96,8 +96,8 @@ func (r *run) frozenSources(names []string) map[string]source {
 	return sources
 }
 
-// answer gives the first result of that call that is unused or, once all are used, the last.
-func (w *frozenWorld) answer(function engine.Function, arguments json.RawMessage) engine.Output {
+// answer gives the first result of that call that is unused or, for a read, the last.
+func (w *frozenWorld) answer(function engine.Function, arguments json.RawMessage, writes bool) engine.Output {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	found := -1
@@ -107,7 +107,7 @@ func (w *frozenWorld) answer(function engine.Function, arguments json.RawMessage
 			found = i
 		}
 	}
-	if found < 0 {
+	if found < 0 || writes && w.used[found] {
 		return withEffect(engine.Output{Text: "The call was not made: nothing was recorded for these arguments.", IsError: true}, api.UnrecordedCall, function)
 	}
 	call := w.calls[found]
