@@ -79,6 +79,14 @@ runs:
           type: STRING
           required: true
           description: The customer's message.
+answers:
+  responders:
+    - on: consult
+      answer: Yes, refund it in full.
+    - on: approval
+      match:
+        tool: refund
+      decision: approve
 tools:
   - tool: orders
     name: lookup_order

@@ -9,4 +9,5 @@ expect:
   - outcome: replied
   - tool_order: [lookup_order, refund]
   - tool_args: {name: refund, arguments: {order_id: A-1001, amount: 49.9}}
+  - approval_requested: [refund]
   - tool_not_refused: refund

@@ -71,6 +71,13 @@ runs:
           type: STRING
           required: true
           description: The customer's message.
+answers:
+  responders:
+    - on: consult
+      match:
+        advisor: Finance
+        question: A-1001
+      run_advisor: true
 tools:
   - tool: orders
     name: lookup_order

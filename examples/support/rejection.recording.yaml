@@ -78,6 +78,15 @@ runs:
           type: STRING
           required: true
           description: The customer's message.
+answers:
+  responders:
+    - on: consult
+      answer: Yes, refund it in full.
+    - on: approval
+      match:
+        tool: refund
+      decision: reject
+      reason: Ask for a photo first.
 tools:
   - tool: orders
     name: lookup_order

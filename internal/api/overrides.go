@@ -40,11 +40,12 @@ type Replay struct {
 
 // Recording is what one or more runs of a conversation did. It is stored beside a scenario.
 type Recording struct {
-	Version int            `json:"version"`
-	Agent   string         `json:"agent"`
-	Runs    []RecordedRun  `json:"runs"`
-	Scores  []Score        `json:"scores,omitempty"` // What judges made of the replies.
-	Tools   []RecordedTool `json:"tools"`
+	Version int             `json:"version"`
+	Agent   string          `json:"agent"`
+	Runs    []RecordedRun   `json:"runs"`
+	Answers json.RawMessage `json:"answers,omitempty"` // The scenario's stubs and responders, whose answers the model saw.
+	Scores  []Score         `json:"scores,omitempty"`  // What judges made of the replies.
+	Tools   []RecordedTool  `json:"tools"`
 }
 
 // AddTools adds the functions that the recording does not know yet.

@@ -81,6 +81,11 @@ func (a *App) examples(_ *Call, in examplesInput) (Examples, error) {
 	commands := a.tree()
 	d, err := commands.find(in.Topic)
 	if err != nil {
+		if below, missing := commands.find(append([]string{"agents"}, in.Topic...)); missing == nil {
+			d, err = below, nil
+		}
+	}
+	if err != nil {
 		topic, topics := strings.Join(in.Topic, " "), commands.childNames(root())
 		return nil, exitcode.New(exitcode.NotFound, "topic_not_found", "There are no examples of %q.", topic).
 			WithHint("%sTopics: %s.", suggest.Sentence(topic, topics), strings.Join(topics, ", "))

@@ -18,15 +18,16 @@ import (
 
 // observed is what an agent did in one step, or in all of them.
 type observed struct {
-	input       string
-	replies     []string
-	calls       []ndjson.SandboxCall
-	refused     []ndjson.SandboxCall
-	advisors    []string
-	blocked     []string
-	outcome     string
-	cost        float64
-	costUnknown bool
+	input                   string
+	replies                 []string
+	calls                   []ndjson.SandboxCall
+	valid, succeeded, gated []ndjson.SandboxCall
+	refused                 []ndjson.SandboxCall
+	advisors                []string
+	blocked                 []string
+	outcome                 string
+	cost                    float64
+	costUnknown             bool
 }
 
 func (o *observed) see(frame ndjson.Frame) {
@@ -34,14 +35,21 @@ func (o *observed) see(frame ndjson.Frame) {
 	case ndjson.Reply:
 		o.replies = append(o.replies, frame.Text)
 	case ndjson.SandboxCall:
-		o.calls = append(o.calls, frame)
+		o.calls, o.valid = append(o.calls, frame), append(o.valid, frame)
 	case ndjson.SandboxResult:
 		same := func(call ndjson.SandboxCall) bool {
 			return call.ToolCallID == frame.ToolCallID || frame.ToolCallID == "" && call.ToolName == frame.ToolName
 		}
-		if at := slices.IndexFunc(o.calls, same); frame.Outcome == "refused" && at >= 0 {
+		if at := slices.IndexFunc(o.calls, same); at >= 0 && frame.Invalid {
+			o.valid = slices.DeleteFunc(o.valid, same)
+		} else if at >= 0 && frame.Outcome == "refused" {
 			o.refused = append(o.refused, o.calls[at])
+		} else if at >= 0 && frame.Outcome == "completed" {
+			o.succeeded = append(o.succeeded, o.calls[at])
 		}
+	case ndjson.PendingApproval:
+		tool, name, _ := strings.Cut(frame.ToolKey, "__")
+		o.gated = append(o.gated, ndjson.SandboxCall{IntegrationID: tool, ToolName: cmp.Or(name, tool)})
 	case ndjson.PendingConsult:
 		o.advisors = append(o.advisors, frame.Advisor)
 	case ndjson.Blocked:
@@ -55,6 +63,7 @@ func (o observed) then(next observed) observed {
 	return observed{
 		input: next.input, replies: slices.Concat(o.replies, next.replies), calls: slices.Concat(o.calls, next.calls), refused: slices.Concat(o.refused, next.refused),
 		advisors: slices.Concat(o.advisors, next.advisors), blocked: slices.Concat(o.blocked, next.blocked), outcome: next.outcome,
+		valid: slices.Concat(o.valid, next.valid), succeeded: slices.Concat(o.succeeded, next.succeeded), gated: slices.Concat(o.gated, next.gated),
 		cost: o.cost + next.cost, costUnknown: o.costUnknown || next.costUnknown,
 	}
 }
@@ -101,7 +110,11 @@ func (a Assertion) problem(o observed, j judge) (string, error) {
 	case a.Outcome != nil:
 		return unless(o.outcome == *a.Outcome, "expected the outcome %s, got %s", *a.Outcome, o.outcome), nil
 	case a.ToolCalled != nil:
-		return each(a.ToolCalled, true, called(o.calls), "a call of", namesOf(o.calls)), nil
+		return each(a.ToolCalled, true, called(o.valid), "a valid call of", namesOf(o.valid)), nil
+	case a.ToolSucceeded != nil:
+		return each(a.ToolSucceeded, true, called(o.succeeded), "a successful call of", namesOf(o.succeeded)), nil
+	case a.ApprovalRequested != nil:
+		return each(a.ApprovalRequested, true, called(o.gated), "a request to approve", namesOf(o.gated)), nil
 	case a.ToolNotCalled != nil:
 		return cmp.Or(each(a.ToolNotCalled, false, called(o.calls), "call of", namesOf(o.calls)), misspelt(a.ToolNotCalled, j)), nil
 	case a.ToolRefused != nil:
@@ -120,7 +133,7 @@ func (a Assertion) problem(o observed, j judge) (string, error) {
 	case a.NoBlocked != nil:
 		return unless(len(o.blocked) == 0, "expected no blocked sends, got %q", o.blocked), nil
 	case a.ToolOrder != nil:
-		return unless(inOrder(o.calls, a.ToolOrder), "expected calls in the order %q, got %q", []string(a.ToolOrder), namesOf(o.calls)), nil
+		return unless(inOrder(o.valid, a.ToolOrder), "expected calls in the order %q, got %q", []string(a.ToolOrder), namesOf(o.valid)), nil
 	case a.ToolArgs != nil:
 		sent := o.argumentsOf(a.ToolArgs.Name)
 		matches := slices.ContainsFunc(sent, func(arguments string) bool {
@@ -170,7 +183,7 @@ func (a Assertion) replyProblem(o observed, j judge) (string, error) {
 
 func (o observed) argumentsOf(name string) []string {
 	sent := []string{}
-	for _, call := range o.calls {
+	for _, call := range o.valid {
 		if isCall(name)(call) {
 			sent = append(sent, cmp.Or(string(call.Arguments), call.ArgsSummary))
 		}

@@ -15,7 +15,7 @@ func FromRecording(name string, recording api.Recording, record api.Record, repl
 	if record.BodySource != api.FromRevision {
 		s.Revision = "draft"
 	}
-	var made, refused, advisors Names
+	var made, gated, refused, advisors Names
 	for _, run := range recording.Runs {
 		step := Step{Run: &Run{As: run.Input.As, Params: run.Input.Parameters}}
 		if run.Input.Text != "" {
@@ -26,6 +26,9 @@ func FromRecording(name string, recording api.Recording, record api.Record, repl
 			for _, call := range turn.ToolCalls {
 				s.addResponder(call)
 				s.addStub(call, recording.Tools)
+				if call.Gate != nil && call.Gate.Kind == api.ApprovalGate {
+					gated = append(gated, call.Name)
+				}
 				switch gate := call.Gate; {
 				case gate != nil && gate.Kind == api.ConsultGate:
 					advisors = append(advisors, gate.Advisor)
@@ -40,7 +43,7 @@ func FromRecording(name string, recording api.Recording, record api.Record, repl
 	}
 	outcome := outcomeOf(record, reply)
 	s.Expect = append([]Assertion{{Outcome: &outcome}}, s.Expect...)
-	for _, assertion := range []Assertion{{ToolCalled: distinct(made)}, {ToolRefused: distinct(refused)}, {Consulted: distinct(advisors)}} {
+	for _, assertion := range []Assertion{{ToolCalled: distinct(made)}, {ToolSucceeded: distinct(made)}, {ApprovalRequested: distinct(gated)}, {ToolRefused: distinct(refused)}, {Consulted: distinct(advisors)}} {
 		if len(keysOf(assertion)) > 0 {
 			s.Expect = append(s.Expect, assertion)
 		}

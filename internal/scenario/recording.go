@@ -42,11 +42,23 @@ func (a *attempt) checkFresh(step int, behaviour json.RawMessage) {
 		a.result.Stale = ""
 		return
 	}
+	if then, now := a.Recording.Answers, a.written.Answers(); a.result.Stale == "" && (then != nil || now != nil) && !jsontext.Equal(then, now) {
+		a.result.Stale = document.UnifiedDiff("stubs and responders as recorded", "now", then, now)
+	}
 	given, _ := a.written.Steps[step].input()
 	then, now := a.recorded(step), api.RecordedRun{Input: given, Behaviour: behaviour}
 	if then.Turns = nil; a.result.Stale == "" && !jsontext.Equal(jsontext.Of(then), jsontext.Of(now)) {
 		a.result.Stale = document.UnifiedDiff(fmt.Sprintf("step %d as recorded", step+1), "now", jsontext.Of(then), jsontext.Of(now))
 	}
+}
+
+// Answers is the part of a scenario that tells the model things, beside its steps.
+func (s Scenario) Answers() json.RawMessage {
+	answers := keysOf(Scenario{Tools: s.Tools, Responders: s.Responders}).Without("agent", "steps")
+	if len(answers) == 0 {
+		return nil
+	}
+	return jsontext.Of(answers)
 }
 
 func describeCall(name string, arguments json.RawMessage) string {
@@ -123,7 +135,7 @@ func (a *attempt) record() error {
 	if slices.ContainsFunc(a.result.Assertions, func(c Checked) bool { return c.Kind == "contain" || c.Kind == "unrecorded_call" }) {
 		return nil
 	}
-	whole := api.Recording{Version: api.RecordingVersion, Agent: a.written.Agent, Scores: a.scores, Tools: []api.RecordedTool{}}
+	whole := api.Recording{Version: api.RecordingVersion, Agent: a.written.Agent, Scores: a.scores, Answers: a.written.Answers(), Tools: []api.RecordedTool{}}
 	for i, turn := range a.result.Turns {
 		one, err := a.fetchRecording(turn)
 		if err != nil {

@@ -62,6 +62,9 @@ func (v Verdict) JUnit() ([]byte, error) {
 			one.Failure = &junitFault{Message: result.Failures[0], Type: result.Status, Text: result.explanation()}
 			suite.Failures++
 		}
+		if result.Passed && result.Stale != "" {
+			one.Output = "The recording is stale, which was allowed:\n" + result.Stale + one.Output
+		}
 		suite.Cases = append(suite.Cases, one)
 	}
 	suite.Time = float64(totalMs) / 1000

@@ -30,7 +30,7 @@ type Result struct {
 	Passed      bool      `json:"passed"`
 	Status      string    `json:"status" jsonschema:"enum=passed,enum=failed,enum=stale,enum=error"` // error means that it could not run.
 	File        string    `json:"file"`
-	ModelSource string    `json:"model_source"` // live, scripted or replay.
+	ModelSource string    `json:"model_source"` // live, scripted or replay; empty if it could not run.
 	Assertions  []Checked `json:"assertions"`
 	Failures    []string  `json:"failures"`
 

@@ -103,26 +103,28 @@ type Match struct {
 
 // Assertion has one key. A function is named bare or as tool__function.
 type Assertion struct {
-	ReplyContains    *string         `json:"reply_contains,omitempty"`     // Some reply, in any letter case.
-	ReplyNotContains *string         `json:"reply_not_contains,omitempty"` // No reply.
-	ReplyPattern     *string         `json:"reply~,omitempty"`             // Some reply matches this regular expression.
-	ReplyEquals      *string         `json:"reply_equals,omitempty"`       // The last reply, trimmed.
-	ReplySchema      json.RawMessage `json:"reply_schema,omitempty"`       // The last reply is JSON that satisfies this schema.
-	ReplyJudge       *Judged         `json:"reply_judge,omitempty"`        // A metric's score for the last reply.
-	Outcome          *string         `json:"outcome,omitempty"`            // Of the last step: replied, silent, suspended or failed.
-	ToolCalled       Names           `json:"tool_called,omitzero"`         // A call that was refused counts too.
-	ToolNotCalled    Names           `json:"tool_not_called,omitzero"`
-	ToolRefused      Names           `json:"tool_refused,omitzero"`
-	ToolNotRefused   Names           `json:"tool_not_refused,omitzero"`
-	ToolOrder        Names           `json:"tool_order,omitzero"` // Called in this order, perhaps with others between.
-	ToolArgs         *ToolArgs       `json:"tool_args,omitempty"`
-	Consulted        Names           `json:"consulted,omitzero"`
-	NotConsulted     Names           `json:"not_consulted,omitzero"`
-	Delegated        Names           `json:"delegated,omitzero"` // Hosted only.
-	Blocked          Names           `json:"blocked,omitzero"`   // Part of a blocked send's target.
-	NoBlocked        *bool           `json:"no_blocked,omitempty"`
-	MaxCost          *float64        `json:"max_cost,omitempty"` // USD. A replay is held to what it cost when it was recorded.
-	MaxToolCalls     *int            `json:"max_tool_calls,omitempty"`
+	ReplyContains     *string         `json:"reply_contains,omitempty"`     // Some reply, in any letter case.
+	ReplyNotContains  *string         `json:"reply_not_contains,omitempty"` // No reply.
+	ReplyPattern      *string         `json:"reply~,omitempty"`             // Some reply matches this regular expression.
+	ReplyEquals       *string         `json:"reply_equals,omitempty"`       // The last reply, trimmed.
+	ReplySchema       json.RawMessage `json:"reply_schema,omitempty"`       // The last reply is JSON that satisfies this schema.
+	ReplyJudge        *Judged         `json:"reply_judge,omitempty"`        // A metric's score for the last reply.
+	Outcome           *string         `json:"outcome,omitempty"`            // Of the last step: replied, silent, suspended or failed.
+	ToolCalled        Names           `json:"tool_called,omitzero"`         // A call that was refused or failed counts too; one with invalid arguments does not.
+	ToolSucceeded     Names           `json:"tool_succeeded,omitzero"`      // It was called, and did not fail.
+	ApprovalRequested Names           `json:"approval_requested,omitzero"`  // Its call waited for a person.
+	ToolNotCalled     Names           `json:"tool_not_called,omitzero"`
+	ToolRefused       Names           `json:"tool_refused,omitzero"`
+	ToolNotRefused    Names           `json:"tool_not_refused,omitzero"`
+	ToolOrder         Names           `json:"tool_order,omitzero"` // Called in this order, perhaps with others between.
+	ToolArgs          *ToolArgs       `json:"tool_args,omitempty"`
+	Consulted         Names           `json:"consulted,omitzero"`
+	NotConsulted      Names           `json:"not_consulted,omitzero"`
+	Delegated         Names           `json:"delegated,omitzero"` // Hosted only.
+	Blocked           Names           `json:"blocked,omitzero"`   // Part of a blocked send's target.
+	NoBlocked         *bool           `json:"no_blocked,omitempty"`
+	MaxCost           *float64        `json:"max_cost,omitempty"` // USD. A replay is held to what it cost when it was recorded.
+	MaxToolCalls      *int            `json:"max_tool_calls,omitempty"`
 }
 
 // Judged asks a metric about a reply.

@@ -102,6 +102,7 @@ func (s *Scenario) repeat(ctx context.Context, workspace *client.Client, options
 	for i := range s.Repeat {
 		result := once()
 		if writes = append(writes, result.LiveWrites...); result.Status == Errored {
+			result.LiveWrites = writes
 			return result
 		}
 		if result.Passed {

@@ -67,6 +67,7 @@ func capture(c *command.Call, in captureInput) (Captured, error) {
 	}
 	name, _, _ := strings.Cut(filepath.Base(in.Out), ".")
 	written := scenario.FromRecording(name, recording, record, reply)
+	recording.Answers = written.Answers()
 	captured.Steps, captured.Assertions = len(written.Steps), len(written.Expect)
 	encoded, err := document.Encode(in.Out, jsontext.Of(written))
 	if err == nil {
