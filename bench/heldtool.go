@@ -4,16 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // unusedTool times a run that declares a pinned tool and calls none of its
 // functions, against the same run with no tool.
 func unusedTool(w *workspace) (subject, baseline invocation) {
 	w.setUp("init", "project")
-	add := w.fruxon("tools", "add", "everything", "--from", pinnedPackage)
-	add.env = slices.Concat(os.Environ(), add.env, []string{"HOME=" + os.Getenv("HOME")}) // npm needs its registry settings.
-	w.once(add)
+	w.once(w.fruxon("tools", "add", "everything", "--from", pinnedPackage).withUserSettings())
 	run := func(agent, tools string) invocation {
 		file := filepath.Join(w.dir, agent+".yaml")
 		body := "definition: {mcpServers: [" + tools + "], provider: {providerId: scripted, script: [{text: Done.}]}}"

@@ -47,7 +47,7 @@ func run(binary string, rounds int, names []string) error {
 		return fmt.Errorf("building the empty program: %w\n%s", err, output)
 	}
 
-	fmt.Printf("%s %s/%s, %d cores, medians of %d rounds\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
+	fmt.Printf("%s %s/%s, %d cores, medians of %d rounds (%d of a suite)\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds, min(rounds, suiteRounds))
 	fmt.Printf("%-20s %10s %12s %8s %8s\n", "case", "ms", "baseline ms", "ratio", "target")
 	var failures error
 	for _, c := range chosen {
@@ -78,25 +78,38 @@ func choose(names []string) ([]benchCase, error) {
 	return chosen, nil
 }
 
-// report measures a case and prints its row. A missed target is an error.
+// report measures a case and prints its rows. A missed target is an error.
 func (c benchCase) report(built programs, rounds int) (err error) {
 	w, err := newWorkspace(built)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, w.close()) }()
-	subject, baseline := c.prepare(w)
-	if w.err != nil {
-		return w.err
+	return c.measure(w, c.name, rounds)
+}
+
+// within is a case that passes if subject's median time is at most target times
+// baseline's. prepare sets up the workspace, untimed, and returns what to time.
+func within(target float64, prepare func(w *workspace) (subject, baseline invocation)) measurement {
+	return func(w *workspace, name string, rounds int) error {
+		subject, baseline := prepare(w)
+		if w.err != nil {
+			return w.err
+		}
+		costs, err := medians([2]invocation{subject, baseline}, warmUps, rounds)
+		if err != nil {
+			return err
+		}
+		return row(name, milliseconds(costs[0].time), milliseconds(costs[1].time), target)
 	}
-	times, err := medians([2]invocation{subject, baseline}, rounds)
-	if err != nil {
-		return err
-	}
-	ratio := float64(times[0]) / float64(times[1])
-	fmt.Printf("%-20s %10.2f %12.2f %7.2fx %7gx\n", c.name, milliseconds(times[0]), milliseconds(times[1]), ratio, c.target)
-	if ratio > c.target {
-		return fmt.Errorf("%.2fx misses the target of %gx", ratio, c.target)
+}
+
+// row prints a figure beside its baseline, and returns an error if their ratio is over target.
+func row(name string, figure, baseline, target float64) error {
+	ratio := figure / baseline
+	fmt.Printf("%-20s %10.2f %12.2f %7.3fx %7gx\n", name, figure, baseline, ratio, target)
+	if ratio > target {
+		return fmt.Errorf("%.3fx misses the target of %gx", ratio, target)
 	}
 	return nil
 }

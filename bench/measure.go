@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"time"
@@ -11,7 +12,7 @@ import (
 
 const (
 	warmUps   = 5
-	hangLimit = 30 * time.Second
+	hangLimit = 5 * time.Minute
 )
 
 // invocation is one process to time, from its start to its exit.
@@ -33,7 +34,19 @@ func (i invocation) with(env ...string) invocation {
 	return i
 }
 
-func (i invocation) run() (time.Duration, error) {
+// withUserSettings lets an install find npm's registry settings.
+func (i invocation) withUserSettings() invocation {
+	i.env = slices.Concat(os.Environ(), i.env, []string{"HOME=" + os.Getenv("HOME")})
+	return i
+}
+
+// cost is what a process took. peakMB is its largest resident size.
+type cost struct {
+	time   time.Duration
+	peakMB float64
+}
+
+func (i invocation) run() (cost, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
@@ -45,29 +58,39 @@ func (i invocation) run() (time.Duration, error) {
 	took := time.Since(started)
 	switch {
 	case ctx.Err() != nil:
-		return 0, fmt.Errorf("%s did not end within %s", cmd, hangLimit)
+		return cost{}, fmt.Errorf("%s did not end within %s", cmd, hangLimit)
 	case err != nil:
-		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+		return cost{}, fmt.Errorf("%s: %w\n%.2000s\n%.2000s", cmd, err, &stderr, &stdout)
 	case !bytes.Contains(stdout.Bytes(), []byte(i.want)):
-		return 0, fmt.Errorf("%s did not print %s:\n%.500s", cmd, i.want, &stdout)
+		return cost{}, fmt.Errorf("%s did not print %s:\n%.500s", cmd, i.want, &stdout)
 	}
-	return took, nil
+	return cost{took, peakMB(cmd.ProcessState)}, nil
 }
 
 // medians times the two in turns, so that a change of load hits both alike. The
 // order flips each round, as a process pays for the one before it.
-func medians(pair [2]invocation, rounds int) ([2]time.Duration, error) {
-	var times [2][]time.Duration
+func medians(pair [2]invocation, warmUps, rounds int) ([2]cost, error) {
+	var costs [2][]cost
 	for round := range warmUps + rounds {
 		for _, side := range []int{round % 2, 1 - round%2} {
 			took, err := pair[side].run()
 			if err != nil {
-				return [2]time.Duration{}, err
+				return [2]cost{}, err
 			}
-			times[side] = append(times[side], took)
+			costs[side] = append(costs[side], took)
 		}
 	}
-	return [2]time.Duration{median(times[0][warmUps:]), median(times[1][warmUps:])}, nil
+	return [2]cost{typical(costs[0][warmUps:]), typical(costs[1][warmUps:])}, nil
+}
+
+// typical is the median time, with the highest peak.
+func typical(costs []cost) cost {
+	var times []time.Duration
+	var peak float64
+	for _, c := range costs {
+		times, peak = append(times, c.time), max(peak, c.peakMB)
+	}
+	return cost{median(times), peak}
 }
 
 func median(times []time.Duration) time.Duration {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 const (
@@ -24,9 +23,7 @@ func pinnedTool(w *workspace) (subject, baseline invocation) {
 	for name, text := range map[string]string{"a.agent.yaml": pinnedAgent, "requests": listRequests} {
 		w.err = errors.Join(w.err, os.WriteFile(filepath.Join(w.dir, name), []byte(text), 0o600))
 	}
-	add := w.fruxon("tools", "add", "kit", "--from", pinnedPackage)
-	add.env = slices.Concat(os.Environ(), add.env, []string{"HOME=" + os.Getenv("HOME")}) // npm needs its registry settings.
-	w.once(add)
+	w.once(w.fruxon("tools", "add", "kit", "--from", pinnedPackage).withUserSettings())
 	w.setUp("tools", "lock")
 	direct := w.program("sh", "-c", "exec node fruxon/packages/npm/*/node_modules/@modelcontextprotocol/server-everything/dist/index.js < requests")
 	return w.fruxon("tools", "lock", "--check").printing(`"drift":[]`), direct.printing(`"echo"`)

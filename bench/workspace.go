@@ -51,6 +51,12 @@ func (w *workspace) once(step invocation) {
 	}
 }
 
+// write makes a file, and its folder, in the workspace.
+func (w *workspace) write(name, text string) {
+	path := filepath.Join(w.dir, name)
+	w.err = errors.Join(w.err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+}
+
 // silentSocket returns the path of a socket that takes connections and never answers.
 func (w *workspace) silentSocket() string {
 	path := filepath.Join(w.dir, "bus")
@@ -61,4 +67,10 @@ func (w *workspace) silentSocket() string {
 	}
 	w.cleanups = append(w.cleanups, listener.Close)
 	return path
+}
+
+func (w *workspace) read(name string) string {
+	text, err := os.ReadFile(filepath.Join(w.dir, name))
+	w.err = errors.Join(w.err, err)
+	return string(text)
 }
