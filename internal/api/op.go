@@ -47,7 +47,9 @@ type None struct{}
 
 // Principal is who makes a request.
 type Principal struct {
-	Workspace string
+	Workspace string // As its rows are stored.
+	Name      string // As routes name the workspace, if that is different.
+	KeyID     string
 	User      string
 	Scopes    []Scope
 	Admin     bool // Holds every scope.

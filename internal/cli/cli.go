@@ -13,14 +13,18 @@ import (
 	"fruxon/internal/cli/evaluations"
 	"fruxon/internal/cli/executions"
 	"fruxon/internal/cli/gates"
+	"fruxon/internal/cli/grants"
 	"fruxon/internal/cli/guides"
 	"fruxon/internal/cli/integrations"
+	"fruxon/internal/cli/keys"
 	"fruxon/internal/cli/memories"
 	"fruxon/internal/cli/people"
 	"fruxon/internal/cli/project"
 	"fruxon/internal/cli/providers"
+	"fruxon/internal/cli/rawapi"
 	"fruxon/internal/cli/sandbox"
 	"fruxon/internal/cli/scenarios"
+	"fruxon/internal/cli/signin"
 	"fruxon/internal/cli/tools"
 	"fruxon/internal/cli/topics"
 	"fruxon/internal/cli/triggers"
@@ -40,7 +44,8 @@ func App(version string, openLocal OpenLocal) *command.App {
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
 			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
-			tools.Commands(), integrations.Commands(), providers.Commands(), doctor.Commands(), guides.Commands(),
+			tools.Commands(), integrations.Commands(), providers.Commands(),
+			signin.Commands(), keys.Commands(), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()

@@ -3,11 +3,12 @@ package runner
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+	"strings"
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/lint"
 	"fruxon/internal/platform/datasets"
 )
@@ -20,8 +21,16 @@ type contender struct {
 
 // inputFor gives a sample to this side, with its writes held back.
 func (c contender) inputFor(sample api.Sample) input {
+	values := api.Values{}
+	for name, value := range sample.Parameters {
+		// A spreadsheet's heading keeps no letter case.
+		if at := slices.IndexFunc(c.body.ParametersMetadata, func(p api.Parameter) bool { return strings.EqualFold(p.Name, name) }); at >= 0 {
+			name = c.body.ParametersMetadata[at].Name
+		}
+		values[name] = value
+	}
 	return input{
-		Parameters: convertOverrides(maps.Clone(sample.Parameters), c.body), Message: sample.Text,
+		Parameters: convertOverrides(values, c.body), Message: sample.Text,
 		Sandbox: &containment{}, Overrides: api.Overrides{HoldWrites: true},
 	}
 }
@@ -128,6 +137,11 @@ func (p *evaluationPlan) checkSamples() error {
 			// A message takes the place of the prompt that the parameters would fill.
 			if sample.Text == "" || wrong.Code != "missing_required" {
 				findings = append(findings, finding{sample.ID, i, wrong.Code, wrong.Message})
+			}
+		}
+		for name, value := range sample.Parameters {
+			if jsontext.Text(value) == secretLabel(name) {
+				findings = append(findings, finding{sample.ID, i, "masked_secret", "It comes from a run whose secret parameter " + name + " was masked."})
 			}
 		}
 		if comparing >= 0 && cmp.Or(string(sample.Expected), "null") == "null" {

@@ -18,6 +18,8 @@ func New(version string, r *runner.Runner) *Server {
 	s.routeDrafts(r)
 	s.routeProviders(r.Providers)
 	s.routeRuns(r)
+	s.routeKeys(r)
+	s.routeSharing(r)
 	s.routeEvaluations(r)
 	s.routeNetwork(r)
 	s.routeIntegrations(r.Integrations)

@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -73,8 +74,8 @@ func (s *Server) serve(w http.ResponseWriter, request *http.Request) (err error)
 func (s *Server) route(request *http.Request, who api.Principal) (endpoint, api.Wire, error) {
 	rest, prefixed := strings.CutPrefix(request.URL.EscapedPath(), api.TenantPrefix)
 	tenant, path, _ := strings.Cut(rest, "/")
-	if name, _ := url.PathUnescape(tenant); prefixed && name != who.Workspace {
-		return endpoint{}, api.Wire{}, exitcode.New(exitcode.Auth, "wrong_workspace", "This key belongs to the workspace %s.", who.Workspace)
+	if name, _ := url.PathUnescape(tenant); prefixed && name != cmp.Or(who.Name, who.Workspace) {
+		return endpoint{}, api.Wire{}, exitcode.New(exitcode.Auth, "wrong_workspace", "This key belongs to the workspace %s.", cmp.Or(who.Name, who.Workspace))
 	}
 	for _, candidate := range s.endpoints {
 		if !prefixed || candidate.Method != request.Method {

@@ -1,0 +1,7 @@
+// Package keys holds the commands on a workspace's keys.
+package keys
+
+import "fruxon/internal/command"
+
+// Commands returns them.
+func Commands() []command.Command { return nil }

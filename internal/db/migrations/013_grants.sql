@@ -1,0 +1,9 @@
+-- What an admin has allowed: a user's use of a catalog tool, or a private address.
+CREATE TABLE grants (
+    workspace TEXT NOT NULL,
+    kind      TEXT NOT NULL,
+    subject   TEXT NOT NULL,
+    grantee   TEXT NOT NULL,
+    content   TEXT NOT NULL, -- JSON
+    PRIMARY KEY (workspace, kind, subject, grantee)
+);

@@ -1,0 +1,5 @@
+package server
+
+import "fruxon/internal/runner"
+
+func (s *Server) routeKeys(_ *runner.Runner) {}
