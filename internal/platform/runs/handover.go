@@ -35,7 +35,7 @@ func (s Store) Adopt(ctx context.Context, ticket Ticket) (lease *Lease, err erro
 // several callers, one succeeds.
 func (s Store) Reopen(ctx context.Context, tx db.Querier, workspace string, stopped api.Record) (*Lease, error) {
 	lease, err := s.take(ctx, tx, workspace, stopped.ID,
-		", status = 'IN_PROGRESS', end_time = NULL, error = NULL, cancel_requested = FALSE, resumed_after = last_frame", "status = $6", stopped.Status)
+		", status = 'IN_PROGRESS', end_time = NULL, error = NULL, cancel_requested = FALSE, rescues = 0, resumed_after = last_frame", "status = $6", stopped.Status)
 	return lease, lease.explainLost(err)
 }
 

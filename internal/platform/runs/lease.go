@@ -9,8 +9,8 @@ import (
 	"fruxon/internal/exitcode"
 )
 
-// leaseLimit is how long an owner on another machine may go without a heartbeat.
-const leaseLimit = 30 * time.Second
+// LeaseLimit is how long an owner on another machine may go without a heartbeat.
+const LeaseLimit = 30 * time.Second
 
 // Lease is the right to write to one run. It holds only while its epoch is the run's.
 type Lease struct {
@@ -116,6 +116,9 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 			return err
 		}
 	}
+	if s.Replicated {
+		return nil
+	}
 	type held struct {
 		lease          Lease
 		owner, machine string
@@ -126,12 +129,12 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 		err := row.Scan(&h.lease.Record.ID, &h.lease.epoch, &h.owner, &h.machine, &h.heartbeat)
 		return h, err
 	}, `SELECT id, epoch, owner, machine, heartbeat FROM runs
-		WHERE workspace = $1 AND agent = $2 AND origin IN ('PRODUCTION', 'TEST') AND status = 'IN_PROGRESS'`, workspace, agent)
+		WHERE workspace = $1 AND agent = $2 AND origin IN ('PRODUCTION', 'TEST') AND status = 'IN_PROGRESS' AND owner <> $3`, workspace, agent, s.Owner.id)
 	if err != nil {
 		return err
 	}
 	for _, h := range running {
-		alive := time.Since(time.UnixMilli(h.heartbeat)) < leaseLimit
+		alive := time.Since(time.UnixMilli(h.heartbeat)) < LeaseLimit
 		if h.machine == s.Owner.machine() {
 			alive = s.Owner.lives(h.owner)
 		}

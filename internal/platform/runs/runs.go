@@ -19,6 +19,8 @@ type Store struct {
 	Owner *Owner
 	// BeforeRead, if set, brings runs up to date with the clock.
 	BeforeRead func(context.Context) error
+	// Replicated makes readers leave a dead owner's run in progress, for another replica to take over.
+	Replicated bool
 }
 
 // visibleRun limits $3's view to production runs and their own test runs.

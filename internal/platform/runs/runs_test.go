@@ -109,7 +109,7 @@ func TestOnlyADeadOwnersRunIsInterrupted(t *testing.T) {
 				owner.Owner.lock.Close() // A killed process leaves its file behind, unlocked.
 			}
 			if c.silent {
-				must(owner.DB.ExecContext(ctx, "UPDATE runs SET heartbeat = heartbeat - $1", 2*leaseLimit.Milliseconds()))
+				must(owner.DB.ExecContext(ctx, "UPDATE runs SET heartbeat = heartbeat - $1", 2*LeaseLimit.Milliseconds()))
 			}
 			status, reason, frames := api.InProgress, "", 0
 			if c.interrupted {
