@@ -21,29 +21,50 @@ type Wire struct {
 	Body   []byte
 }
 
+// The places of a request's fields, by their names in OpenAPI.
+const (
+	InPath   = "path"
+	InQuery  = "query"
+	InHeader = "header"
+	InBody   = "body"
+)
+
+// Place says where a field of a request travels, if anywhere, and under what name.
+func Place(field reflect.StructField) (place, name string) {
+	for _, place := range []string{InPath, InQuery, InHeader} {
+		if name := field.Tag.Get(place); name != "" {
+			return place, name
+		}
+	}
+	if field.Name == "Body" {
+		return InBody, ""
+	}
+	return "", ""
+}
+
 // Encode sorts the fields of a request struct. Zero values are left out of the query and headers.
 func Encode(request any) (Wire, error) {
 	wire := Wire{Path: map[string]string{}, Query: url.Values{}, Header: http.Header{}}
 	value := reflect.ValueOf(request)
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		content := value.FieldByIndex(field.Index)
-		switch path, query, header := field.Tag.Get("path"), field.Tag.Get("query"), field.Tag.Get("header"); {
-		case path != "":
-			wire.Path[path] = fmt.Sprint(content.Interface())
-		case field.Name == "Body":
+		switch place, name := Place(field); {
+		case place == InPath:
+			wire.Path[name] = fmt.Sprint(content.Interface())
+		case place == InBody:
 			var err error
 			if wire.Body, err = jsontext.Marshal(content.Interface()); err != nil {
 				return Wire{}, err
 			}
 		case content.IsZero():
-		case header != "":
-			wire.Header.Set(header, fmt.Sprint(reflect.Indirect(content).Interface()))
-		case query != "" && content.Kind() == reflect.Slice:
+		case place == InHeader:
+			wire.Header.Set(name, fmt.Sprint(reflect.Indirect(content).Interface()))
+		case place == InQuery && content.Kind() == reflect.Slice:
 			for _, item := range content.Seq2() {
-				wire.Query.Add(query, fmt.Sprint(item.Interface()))
+				wire.Query.Add(name, fmt.Sprint(item.Interface()))
 			}
-		case query != "":
-			wire.Query.Set(query, fmt.Sprint(reflect.Indirect(content).Interface()))
+		case place == InQuery:
+			wire.Query.Set(name, fmt.Sprint(reflect.Indirect(content).Interface()))
 		}
 	}
 	return wire, nil
@@ -55,15 +76,16 @@ func Decode[Req any](wire Wire) (Req, error) {
 	value := reflect.ValueOf(&request).Elem()
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		content := value.FieldByIndex(field.Index)
-		name, words := field.Name, []string(nil)
-		switch path, query, header := field.Tag.Get("path"), field.Tag.Get("query"), field.Tag.Get("header"); {
-		case path != "":
-			name, words = path, []string{wire.Path[path]}
-		case query != "":
-			name, words = query, wire.Query[query]
-		case header != "":
-			name, words = header, wire.Header.Values(header)
-		case field.Name == "Body" && len(wire.Body) > 0:
+		place, name := Place(field)
+		var words []string
+		switch {
+		case place == InPath:
+			words = []string{wire.Path[name]}
+		case place == InQuery:
+			words = wire.Query[name]
+		case place == InHeader:
+			words = wire.Header.Values(name)
+		case place == InBody && len(wire.Body) > 0:
 			if err := json.Unmarshal(wire.Body, content.Addr().Interface()); err != nil {
 				return request, exitcode.New(exitcode.Validation, "invalid_request", "The request body is invalid: %w.", err)
 			}

@@ -37,9 +37,19 @@ func generate() (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		files[file.Name] = jsontext.Indent(jsontext.MapStrings(encoded, func(text string) string { return strings.ReplaceAll(text, "\n", " ") }))
+		files[file.Name] = layOut(encoded)
 	}
+	encoded, err := describeAPI(reflector)
+	if err != nil {
+		return nil, err
+	}
+	files[openAPIFile] = layOut(encoded)
 	return files, nil
+}
+
+// layOut indents a document, and joins the lines of the comments in it.
+func layOut(encoded []byte) []byte {
+	return jsontext.Indent(jsontext.MapStrings(encoded, func(text string) string { return strings.ReplaceAll(text, "\n", " ") }))
 }
 
 func existing() ([]string, error) {
@@ -65,6 +75,9 @@ func typeName(kind reflect.Type) string {
 		return "Failure"
 	case reflect.TypeFor[api.Body]():
 		return "AgentDraftPayload"
+	}
+	if generic, argument, found := strings.Cut(kind.Name(), "["); found {
+		return generic + "Of" + strings.TrimSuffix(argument[strings.LastIndex(argument, ".")+1:], "]")
 	}
 	return kind.Name()
 }
@@ -120,6 +133,9 @@ func adjust(kind reflect.Type, definitions jsonschema.Definitions, seen map[refl
 		return
 	}
 	seen[kind] = true
+	if aliased, ok := reflect.Zero(kind).Interface().(interface{ JSONSchemaAlias() any }); ok {
+		adjust(reflect.TypeOf(aliased.JSONSchemaAlias()), definitions, seen, isInput)
+	}
 	schema := definitions[typeName(kind)]
 	if kind == reflect.TypeFor[api.Prompt]() && isInput && schema != nil {
 		schema.Required = nil

@@ -13,7 +13,7 @@ import (
 
 // handle serves an operation with a function of its own types.
 func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.Context, api.Principal, Req) (Resp, error)) {
-	s.endpoints = append(s.endpoints, endpoint{api.Route(op), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
+	s.endpoints = append(s.endpoints, endpoint{api.Route(op), documentShape[Req, Resp](), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
 		request, err := api.Decode[Req](wire)
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.
 // stream serves an operation as server-sent events. A failure before the first
 // event is an HTTP status, and after it an error event.
 func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Context, api.Principal, Req, func(api.Event) error) error) {
-	s.endpoints = append(s.endpoints, endpoint{api.Route(op), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
+	s.endpoints = append(s.endpoints, endpoint{api.Route(op), streamShape[Req](), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
 		request, err := api.Decode[Req](wire)
 		if err != nil {
 			return err

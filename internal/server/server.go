@@ -28,6 +28,7 @@ type Server struct {
 
 type endpoint struct {
 	api.Route
+	shape Shape
 	serve func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error
 }
 
