@@ -19,7 +19,7 @@ func (r *recorder) finish(reply engine.Reply, err error) (parent *runs.Lease) {
 	close(r.ended)
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	ctx, record := context.Background(), r.lease.Record
+	ctx, record := withWorkspace(context.Background(), r.run.who), r.lease.Record
 	step, closing := r.outcome(reply, err)
 	frames := []api.EventData{closing}
 	if err == nil || r.frames.turns > 0 {

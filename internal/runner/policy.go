@@ -19,8 +19,8 @@ func (r *run) applyPolicy(tool engine.Tool, binding api.ToolBinding) engine.Tool
 	// A sandbox has its own ways with the built-in tools' writes.
 	if held := r.input.Sandbox; held != nil && held.ConfirmWrites && tool.MayWrite && tool.Type != builtInType {
 		tool.Approval = "It may write, and the sandbox does not simulate that: if approved, the call reaches production, or whatever else the tool is set up for."
-	} else if binding.HumanApproval != nil && (!r.input.Overrides.HoldWrites || !tool.MayWrite) {
-		tool.Approval = "The agent's body wants a person to approve this."
+	} else if gated := binding.HumanApproval != nil || r.input.Access.demandsApproval(tool.Function); gated && (!r.input.Overrides.HoldWrites || !tool.MayWrite) {
+		tool.Approval = "A person must approve this call."
 	}
 	tool.MayWrite = tool.MayWrite && !binding.SafeToRepeat
 	whole := tool.InputSchema

@@ -80,6 +80,7 @@ func (r *recorder) flush() error {
 	if len(waiting) == 0 {
 		return nil
 	}
+	defer r.run.runner.news.tell(r.lease.Record.ID)
 	return r.lease.Append(context.Background(), runs.Step{Frames: waiting, Tally: r.tally})
 }
 
@@ -145,5 +146,6 @@ func (r *recorder) commit(ctx context.Context, step runs.Step, frames []api.Even
 		return err
 	}
 	r.live.add(events...)
+	r.run.runner.news.tell(r.lease.Record.ID)
 	return nil
 }

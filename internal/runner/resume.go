@@ -14,6 +14,9 @@ import (
 // Resume goes on with a run that failed or was cancelled, from its journal.
 func (r *Runner) Resume(ctx context.Context, who api.Principal, request api.RecordPayload[api.Launch], emit Emit) error {
 	record, err := r.Runs.Get(ctx, who, request.RecordRef)
+	if err == nil {
+		err = r.MayRun(ctx, who, record.AgentID)
+	}
 	if err != nil {
 		return err
 	}
@@ -59,7 +62,7 @@ func (r *Runner) load(ctx context.Context, lease *runs.Lease) *run {
 	ctx = context.WithoutCancel(ctx)
 	loaded := &run{runner: r, who: api.Principal{Workspace: lease.Ticket().Workspace, User: lease.StartedBy}, lease: lease}
 	loaded.input, loaded.body, loaded.refusal = r.inputOf(ctx, loaded.who, lease.Record.ID)
-	if loaded.refusal == nil {
+	if loaded.who.Admin = loaded.input.Access.Admin; loaded.refusal == nil {
 		loaded.journal, loaded.refusal = r.journal(ctx, loaded.who, lease.Record.ID)
 	}
 	return loaded
@@ -95,6 +98,9 @@ func (r *run) announceRestart(ctx context.Context, record *recorder) error {
 // Cancel asks a run to stop. It returns nil if the run is over.
 func (r *Runner) Cancel(ctx context.Context, who api.Principal, ref api.RecordRef) (*api.CancelRequested, error) {
 	record, err := r.Runs.Get(ctx, who, ref)
+	if err == nil {
+		err = r.MayRun(ctx, who, record.AgentID)
+	}
 	if err != nil || record.Status == api.Cancelled {
 		return nil, err
 	}

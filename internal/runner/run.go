@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime/debug"
 	"time"
 
@@ -27,16 +28,24 @@ type run struct {
 	refusal   error // Why the run cannot begin, if that is known already.
 }
 
-// launch runs here or, with detach, in a process of its own.
+// launch runs here, unless it is detached or under a server, where a run outlives its request.
 func (r *run) launch(ctx context.Context, detach bool, emit Emit) error {
 	// What can fail at once is reported at once, and not left for a later wait to find.
-	if detach && r.refusal == nil {
-		if _, r.refusal = r.prepare(ctx, func(api.StatusEvent) {}); r.refusal == nil {
-			r.refusal = r.runner.Detach(ctx, r.lease.Ticket())
-		}
+	handOver, after := detach || r.runner.Background, 0
+	if handOver && r.refusal == nil {
+		_, r.refusal = r.prepare(ctx, func(api.StatusEvent) {})
 	}
-	if !detach || r.refusal != nil {
+	if handOver && r.refusal == nil && !detach {
+		after, r.refusal = r.lastFrame(ctx)
+	}
+	if handOver && r.refusal == nil {
+		r.refusal = r.runner.Detach(ctx, r.lease.Ticket())
+	}
+	if !handOver || r.refusal != nil {
 		return r.stream(ctx, emit)
+	}
+	if !detach {
+		return r.relay(ctx, after, emit)
 	}
 	return emit(api.NewEvent(api.RunResult{ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID, Status: api.RunDetached}))
 }
@@ -51,7 +60,13 @@ func (r *run) carry(ctx context.Context, detach bool) error {
 // run up, and one that has gone cancels it.
 func (r *run) stream(caller context.Context, emit Emit) error {
 	// Whatever the caller's reason to leave, for the run it is a cancellation.
-	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
+	ctx, stop := context.WithCancelCause(context.WithoutCancel(caller))
+	cancel := func() {
+		if errors.Is(context.Cause(caller), ErrShutdown) {
+			stop(ErrShutdown)
+		}
+		stop(nil)
+	}
 	defer cancel()
 	defer context.AfterFunc(caller, cancel)()
 	live := newFeed()
@@ -81,7 +96,7 @@ func (r *run) stream(caller context.Context, emit Emit) error {
 // execute always leaves the run ended or paused, with a closing event on the
 // feed. It returns the lease of any run that was waiting on this one.
 func (r *run) execute(ctx context.Context, live *feed) (parent *runs.Lease) {
-	ctx, stop := context.WithCancelCause(ctx)
+	ctx, stop := context.WithCancelCause(withWorkspace(ctx, r.who))
 	defer stop(nil)
 	limited, release := withTimeout(ctx, r.input.Limits)
 	defer release()
@@ -91,7 +106,12 @@ func (r *run) execute(ctx context.Context, live *feed) (parent *runs.Lease) {
 			parent = record.finish(engine.Reply{}, exitcode.Panicked(fault, debug.Stack()))
 		}
 	}()
-	return record.finish(r.converse(limited, record))
+	reply, err := r.converse(limited, record)
+	if err != nil && errors.Is(context.Cause(ctx), ErrShutdown) {
+		close(record.ended)
+		return nil
+	}
+	return record.finish(reply, err)
 }
 
 func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, error) {

@@ -47,6 +47,7 @@ type Runner struct {
 	Detach func(context.Context, runs.Ticket) error
 	// Background is set under a server, where no request waits for a run that it does not stream.
 	Background bool
+	news       news
 }
 
 // New returns a runner whose tools and secrets are those of the state folder home.

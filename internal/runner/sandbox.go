@@ -22,6 +22,8 @@ type sandboxSettings struct {
 	Speaker    speaker      `json:"speaker,omitzero"`
 	Parameters api.Values   `json:"parameters,omitempty"`
 	History    []runs.Prior `json:"history,omitempty"`
+	// Told is the resting place up to which a live stream has told the turns.
+	Told string `json:"told,omitempty"`
 }
 
 type sandbox = sandboxes.Session[sandboxSettings]

@@ -14,25 +14,38 @@ import (
 
 const summaryLength = 500
 
-// StreamSandbox tells the current turn, from its start or its last resumption,
-// as what the agent did to the world.
-func (r *Runner) StreamSandbox(ctx context.Context, who api.Principal, ref api.SandboxRef, emit Emit) error {
+// StreamSandbox tells what the agent did to the world.
+func (r *Runner) StreamSandbox(ctx context.Context, who api.Principal, ref api.SandboxStream, emit Emit) error {
 	session, err := r.sandboxes.Get(ctx, who, ref.Session)
 	if err != nil {
 		return err
+	}
+	if !ref.Replay {
+		return r.streamLive(ctx, who, session, emit)
 	}
 	if session.Run == "" {
 		return exitcode.New(exitcode.Conflict, "no_turn", "Nothing has been sent to this sandbox yet.").
 			WithHint("Send a turn first, with fruxon agents sandbox turn %s --text TEXT. The stream replays it, so nothing is missed.", session.ID)
 	}
+	return r.tellTurn(ctx, who, session, emit, func(*api.WaitingFor) error { return nil })
+}
+
+// tellTurn tells the current turn, from its start or its last resumption. It
+// calls resting just before it tells of the turn's end or pause.
+func (r *Runner) tellTurn(ctx context.Context, who api.Principal, session sandbox, emit Emit, resting func(*api.WaitingFor) error) error {
 	turn := api.RecordRef{Agent: session.Agent, Record: session.Run}
 	if err := r.awaitSubtask(ctx, who, turn); err != nil {
 		return err
 	}
 	t := &teller{ids: ndjson.RunIDs{ExecutionRecordID: turn.Record, RootExecutionRecordID: turn.Record, AgentID: turn.Agent}}
 	return r.Runs.Follow(ctx, who, api.FollowRequest{RecordRef: turn}, func(event api.Event) error {
+		if event.Name == "done" || event.Name == "error" {
+			if err := resting(decoded[api.RunResult](event).Trace.WaitingFor); err != nil {
+				return err
+			}
+		}
 		for _, frame := range t.tell(event) {
-			if err := emit(api.Event{Name: frame.FrameType(), Data: jsontext.Of(frame)}); err != nil {
+			if err := emit(api.Event{Name: frame.FrameType(), Data: ndjson.EncodeSandbox(frame)}); err != nil {
 				return err
 			}
 		}

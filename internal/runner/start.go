@@ -27,7 +27,8 @@ type input struct {
 	UnknownSession bool          `json:"unknownSession,omitempty"`
 	Sandbox        *containment  `json:"sandbox,omitempty"`
 	Overrides      api.Overrides `json:"overrides,omitzero"` // They hold only in a sandbox.
-	Depth          int           `json:"depth,omitempty"`    // How many consults led here.
+	Access         access        `json:"access,omitzero"`
+	Depth          int           `json:"depth,omitempty"` // How many consults led here.
 }
 
 // speaker is whom the agent is talking to. Its ID is empty for nobody in particular.
@@ -123,7 +124,7 @@ func (r *Runner) start(ctx context.Context, who api.Principal, wanted order) (*r
 	if err != nil {
 		return nil, err
 	}
-	if given.Message == "" {
+	if given.Access, err = r.admit(ctx, who, wanted, body); err == nil && given.Message == "" {
 		err = lint.ParameterError(agent, lint.Parameters(given.Parameters, body.ParametersMetadata))
 	}
 	if err = cmp.Or(err, lint.SessionID(wanted.session)); err != nil {

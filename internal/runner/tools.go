@@ -63,6 +63,10 @@ func (r *run) openTools(ctx context.Context) (*toolkit, error) {
 				})
 			}
 		}
+		if err := r.input.Access.checkDemands(name, offered); err != nil {
+			set.Close()
+			return nil, err
+		}
 		for _, binding := range definition.Tools {
 			if key := binding.ToolKey; key.IntegrationID == name && !slices.Contains(offered, key.ID) {
 				// The function that the policy was meant for would be offered without it.

@@ -1,5 +1,14 @@
 package server
 
-import "fruxon/internal/runner"
+import (
+	"fruxon/internal/api"
+	"fruxon/internal/runner"
+)
 
-func (s *Server) routeSharing(_ *runner.Runner) {}
+func (s *Server) routeSharing(r *runner.Runner) {
+	handle(s, api.Execute, r.Execute)
+	stream(s, api.ExecuteStream, r.ExecuteStream)
+	handle(s, api.ListGrants, r.Grants().List)
+	handle(s, api.PutGrant, r.Grants().Put)
+	handle(s, api.DeleteGrant, r.Grants().Delete)
+}

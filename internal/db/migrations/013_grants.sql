@@ -7,3 +7,6 @@ CREATE TABLE grants (
     content   TEXT NOT NULL, -- JSON
     PRIMARY KEY (workspace, kind, subject, grantee)
 );
+
+-- An admin's revision needs no grant. Every earlier one was the local owner's.
+ALTER TABLE revisions ADD COLUMN by_admin BOOLEAN NOT NULL DEFAULT TRUE;

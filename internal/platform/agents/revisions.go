@@ -25,8 +25,8 @@ func (s Store) CreateRevision(ctx context.Context, who api.Principal, request ap
 		if err != nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, "INSERT INTO revisions (workspace, agent, number, comment, created_by, created_at, body) VALUES ($1, $2, $3, $4, $5, $6, $7)",
-			who.Workspace, request.Agent, head.AgentRevision, db.JSON(body.Comment), who.User, head.CreatedAt, db.JSON(request.Body))
+		_, err = tx.ExecContext(ctx, "INSERT INTO revisions (workspace, agent, number, comment, created_by, created_at, body, by_admin) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+			who.Workspace, request.Agent, head.AgentRevision, db.JSON(body.Comment), who.User, head.CreatedAt, db.JSON(request.Body), who.Admin)
 		if head.IsCurrent = head.AgentRevision == 1; err == nil && head.IsCurrent {
 			_, err = deploy(ctx, tx, who, api.RevisionRef{Agent: request.Agent, Revision: 1})
 		}
@@ -72,6 +72,13 @@ func (s Store) Revision(ctx context.Context, who api.Principal, ref api.Revision
 	}
 	return revision, exitcode.New(exitcode.NotFound, "revision_not_found", "The agent %s has no revision %d.", ref.Agent, ref.Revision).
 		WithHint("fruxon agents revisions list %s shows those that it has.", ref.Agent)
+}
+
+// Author returns who stored a revision.
+func (s Store) Author(ctx context.Context, who api.Principal, ref api.RevisionRef) (author api.Principal, err error) {
+	err = s.DB.QueryRowContext(ctx, "SELECT created_by, by_admin FROM revisions WHERE workspace = $1 AND agent = $2 AND number = $3", who.Workspace, ref.Agent, ref.Revision).
+		Scan(&author.User, &author.Admin)
+	return author, err
 }
 
 // Parameters returns the inputs of one revision.

@@ -1,0 +1,52 @@
+// Package grants stores what admins have allowed: tools for users, and private addresses.
+package grants
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"fruxon/internal/api"
+	"fruxon/internal/db"
+	"fruxon/internal/exitcode"
+)
+
+// Store holds every workspace's grants.
+type Store struct{ DB *db.DB }
+
+// List returns a workspace's grants.
+func (s Store) List(ctx context.Context, who api.Principal, _ api.None) ([]api.Grant, error) {
+	return db.All(ctx, s.DB, func(row db.Row) (grant api.Grant, err error) {
+		err = row.Scan(db.JSON(&grant))
+		return grant, err
+	}, "SELECT content FROM grants WHERE workspace = $1 ORDER BY kind, subject, grantee", who.Workspace)
+}
+
+func isName(text string) bool {
+	return text != "" && len(text) <= 255 && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
+}
+
+// Put makes a grant, or replaces the one for the same subject and user.
+func (s Store) Put(ctx context.Context, who api.Principal, request api.Payload[api.NewGrant]) (api.Grant, error) {
+	asked := request.Body
+	grant := api.Grant{Kind: asked.Kind, Subject: asked.Subject, User: asked.User, Approval: append([]string{}, asked.Approval...), CreatedBy: who.User, CreatedAt: db.Now()}
+	if grant.Kind == api.AddressGrant {
+		grant.User = api.Everyone
+	}
+	if grant.Kind != api.ToolGrant && grant.Kind != api.AddressGrant || !isName(grant.Subject) || !isName(grant.User) || grant.Kind == api.AddressGrant && strings.Contains(grant.Subject, "://") {
+		return grant, exitcode.New(exitcode.Validation, "invalid_grant", "A grant names a tool and a user, or an address.").
+			WithHint("Write an address as a host, an IP address or a CIDR range, with no scheme or port.")
+	}
+	_, err := s.DB.ExecContext(ctx, "INSERT INTO grants VALUES ($1, $2, $3, $4, $5) ON CONFLICT (workspace, kind, subject, grantee) DO UPDATE SET content = $5",
+		who.Workspace, grant.Kind, grant.Subject, grant.User, db.JSON(grant))
+	return grant, db.Explain(err)
+}
+
+// Delete withdraws a grant.
+func (s Store) Delete(ctx context.Context, who api.Principal, ref api.GrantRef) (api.None, error) {
+	deleted, err := db.Changed(ctx, s.DB, "DELETE FROM grants WHERE workspace = $1 AND kind = $2 AND subject = $3 AND grantee = $4", who.Workspace, ref.Kind, ref.Subject, ref.User)
+	if err == nil && !deleted {
+		return api.None{}, exitcode.New(exitcode.NotFound, "grant_not_found", "There is no such grant.").WithHint("fruxon grants list shows them.")
+	}
+	return api.None{}, db.Explain(err)
+}
