@@ -1,5 +1,18 @@
 package server
 
-import "fruxon/internal/runner"
+import (
+	"fruxon/internal/api"
+	"fruxon/internal/platform/keys"
+	"fruxon/internal/runner"
+)
 
-func (s *Server) routeKeys(_ *runner.Runner) {}
+func (s *Server) routeKeys(r *runner.Runner) {
+	store := keys.Store{DB: r.Agents.DB}
+	handle(s, api.AuthHealth, store.Identify)
+	handle(s, api.CurrentKey, store.Current)
+	handle(s, api.ListKeys, store.List)
+	handle(s, api.CreateKey, store.Create)
+	handle(s, api.RotateKey, store.Rotate)
+	handle(s, api.DeleteKey, store.Delete)
+	handle(s, api.ApproveLogin, store.Approve)
+}

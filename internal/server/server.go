@@ -60,7 +60,7 @@ func (s *Server) serve(w http.ResponseWriter, request *http.Request) (err error)
 	if err != nil {
 		return err
 	}
-	if !who.Admin && !slices.Contains(who.Scopes, found.Scope) {
+	if !who.Admin && found.Scope != api.AnyKey && !slices.Contains(who.Scopes, found.Scope) {
 		return exitcode.New(exitcode.Auth, "missing_scope", "This needs the scope %s.", found.Scope).WithHint("Ask an admin for a key that has it.")
 	}
 	wire.Body, err = io.ReadAll(http.MaxBytesReader(w, request.Body, maxRequestBytes))
@@ -91,7 +91,7 @@ func (s *Server) route(request *http.Request, who api.Principal) (endpoint, api.
 }
 
 func refuse(w http.ResponseWriter, failure *exitcode.Error) {
-	status := failure.Code.HTTPStatus()
+	status := statusOf(failure)
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_, _ = w.Write(jsontext.Of(api.Problem{Title: http.StatusText(status), Status: status, Detail: failure.Message, Error: *failure})) // The caller may have gone.

@@ -1,7 +1,151 @@
 // Package keys holds the commands on a workspace's keys.
 package keys
 
-import "fruxon/internal/command"
+import (
+	"cmp"
+	"slices"
+	"time"
 
-// Commands returns them.
-func Commands() []command.Command { return nil }
+	"github.com/google/uuid"
+
+	"fruxon/internal/api"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/render"
+)
+
+// Commands returns the keys group.
+func Commands() []command.Command {
+	return []command.Command{
+		command.Group{Path: "keys", Summary: "Say who may call a served workspace."},
+		createCommand(), listCommand(), rotateCommand(), deleteCommand(), approveCommand(),
+	}
+}
+
+type accessInput struct {
+	Preset string `flag:"preset" required:"true" choices:"runner,builder,read-only,approver,admin" help:"What the key may do."`
+	Days   *int   `flag:"expires-in-days" min:"1" help:"How long it lasts. Without this, until it is deleted."`
+}
+
+type createInput struct {
+	Name string `flag:"name" required:"true" help:"What the key is for."`
+	User string `flag:"user" help:"Who acts with it. Without this, you."`
+	accessInput
+}
+
+type keyInput struct {
+	Key string `arg:"key" help:"The key's id, name or prefix."`
+}
+
+func status(key api.Key) string {
+	switch {
+	case key.RevokedAt != nil:
+		return "revoked"
+	case key.ExpiresAt != nil && *key.ExpiresAt <= time.Now().UnixMilli():
+		return "expired"
+	}
+	return "active"
+}
+
+func printKeys(p *render.Printer, keys []api.Key) {
+	p.Table([]string{"id", "name", "prefix", "user", "preset", "status"}, command.Each(func(key api.Key) render.Row {
+		return render.Row{key.ID, key.Name, key.KeyPrefix, cmp.Or(key.User, key.CreatedBy), key.Preset, status(key)}
+	})(keys))
+}
+
+func printMinted(p *render.Printer, key api.MintedKey) {
+	p.Table([]string{"id", "name", "token (shown only now)"}, []render.Row{{key.ID, key.Name, key.Token}})
+}
+
+func mintedID(key api.MintedKey) []string { return []string{key.ID} }
+
+func createCommand() command.Command {
+	return command.Spec[createInput, api.MintedKey]{
+		Path: "keys create", Summary: "Make a key and show it once.", Effect: command.Write, Text: printMinted, IDs: mintedID,
+		Help:     "The secret is the field token. A key made in the workspace local opens what `fruxon serve` serves from this machine.",
+		Examples: []command.Example{{Command: "fruxon keys create --name ci --preset builder --user ci", Description: "Let CI build and run agents, but answer no approval"}},
+		Run: func(c *command.Call, in createInput) (api.MintedKey, error) {
+			return command.Do(c, api.CreateKey, api.KeyPayload{Body: api.NewKey{Name: in.Name, Preset: in.Preset, User: in.User, ExpirationDays: in.Days}})
+		},
+	}
+}
+
+func listCommand() command.Command {
+	return command.Spec[struct{}, []api.Key]{
+		Path: "keys list", Summary: "List keys, without secrets.", Effect: command.Read, Text: printKeys,
+		IDs:      command.Each(func(key api.Key) string { return key.ID }),
+		Examples: []command.Example{{Command: "fruxon keys list", Description: "See who has access"}},
+		Run: func(c *command.Call, _ struct{}) ([]api.Key, error) {
+			return command.Do(c, api.ListKeys, api.None{})
+		},
+	}
+}
+
+// find turns a name or prefix into an id. It passes over revoked keys, so a name outlives a rotation.
+func find(c *command.Call, term string) (api.KeyRef, error) {
+	if uuid.Validate(term) == nil {
+		return api.KeyRef{Key: term}, nil
+	}
+	keys, err := command.Do(c, api.ListKeys, api.None{})
+	keys = slices.DeleteFunc(keys, func(key api.Key) bool { return key.RevokedAt != nil || key.Name != term && key.KeyPrefix != term })
+	switch {
+	case err != nil:
+		return api.KeyRef{}, err
+	case len(keys) == 0:
+		// The term is left out, as it may be a secret.
+		return api.KeyRef{}, exitcode.New(exitcode.NotFound, "key_not_found", "No key in use has that name or prefix.").WithHint("Run `fruxon keys list`.")
+	case len(keys) > 1:
+		return api.KeyRef{}, exitcode.New(exitcode.Validation, "ambiguous_key", "%d keys are called %q.", len(keys), term).WithHint("Pass the id of one.").WithDetails(keys)
+	}
+	return api.KeyRef{Key: keys[0].ID}, nil
+}
+
+func rotateCommand() command.Command {
+	return command.Spec[keyInput, api.MintedKey]{
+		Path: "keys rotate", Summary: "Replace a key with a new one.", Effect: command.Write, Text: printMinted, IDs: mintedID,
+		Help:     "The old key stops working at once. The new one has the same name, user, scopes and lifetime.",
+		Examples: []command.Example{{Command: "fruxon keys rotate ci", Description: "Replace a key that has leaked"}},
+		Run: func(c *command.Call, in keyInput) (api.MintedKey, error) {
+			ref, err := find(c, in.Key)
+			if err != nil {
+				return api.MintedKey{}, err
+			}
+			return command.Do(c, api.RotateKey, api.KeyRotation{KeyRef: ref})
+		},
+	}
+}
+
+func deleteCommand() command.Command {
+	return command.Spec[keyInput, command.Deleted]{
+		Path: "keys delete", Summary: "Revoke a key for good.", Effect: command.Destructive, Text: command.PrintDeleted,
+		Examples: []command.Example{{Command: "fruxon keys delete ci --yes", Description: "Take access away"}},
+		Confirm:  func(keyInput) string { return "This revokes the key for good, and locks out whatever uses it." },
+		Run: func(c *command.Call, in keyInput) (command.Deleted, error) {
+			ref, err := find(c, in.Key)
+			if err == nil {
+				_, err = command.Do(c, api.DeleteKey, ref)
+			}
+			return command.Deleted{ID: ref.Key, Deleted: true}, err
+		},
+	}
+}
+
+type approveInput struct {
+	Code string `arg:"code" help:"The code that their fruxon login shows."`
+	User string `flag:"user" required:"true" help:"Who is signing in."`
+	accessInput
+}
+
+func approveCommand() command.Command {
+	return command.Spec[approveInput, api.ApprovedLogin]{
+		Path: "keys approve", Summary: "Finish a teammate's login.", Effect: command.Write,
+		Help:     "Whoever started the login gets the key, so take the code only from someone you know.",
+		Examples: []command.Example{{Command: "fruxon keys approve WDJB-MJHT --user dana --preset runner", Description: "Let Dana run agents"}},
+		Text: func(p *render.Printer, login api.ApprovedLogin) {
+			p.Table([]string{"approved", "user", "preset", "device"}, []render.Row{{login.UserCode, login.User, login.Preset, login.DeviceLabel}})
+		},
+		Run: func(c *command.Call, in approveInput) (api.ApprovedLogin, error) {
+			return command.Do(c, api.ApproveLogin, api.LoginApproval{Code: in.Code, Body: api.NewKey{Preset: in.Preset, User: in.User, ExpirationDays: in.Days}})
+		},
+	}
+}

@@ -1,0 +1,66 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+
+	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/platform/keys"
+)
+
+// Public puts routes behind keys, and adds the login routes, which need none.
+// nameOf gives the name under which a stored workspace is served.
+func Public(routes *Server, store keys.Store, nameOf func(stored string) string) http.Handler {
+	logins := logins{store, nameOf}
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set(api.EngineHeader, routes.version)
+		if answer := logins.route(request); answer != nil {
+			w.Header().Set("Cache-Control", "no-store")
+			if err := answer(w, request); err != nil {
+				refuse(w, exitcode.From(err))
+			}
+			return
+		}
+		who, err := authenticate(store, request)
+		if err != nil {
+			refuse(w, exitcode.From(err))
+			return
+		}
+		who.Name = nameOf(who.Workspace)
+		routes.ServeHTTP(w, request.WithContext(WithPrincipal(request.Context(), who)))
+	})
+}
+
+func authenticate(store keys.Store, request *http.Request) (api.Principal, error) {
+	scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+		return api.Principal{}, exitcode.New(exitcode.Auth, "no_key", "The request has no key.").WithHint("Run `fruxon login`, or send the header Authorization: Bearer KEY.")
+	}
+	return store.Authenticate(request.Context(), token)
+}
+
+// statusOf tells a key that is no good (401) from one that may not do this (403).
+func statusOf(failure *exitcode.Error) int {
+	switch failure.Reason {
+	case "login_expired":
+		return http.StatusGone
+	case "too_many_logins":
+		return http.StatusTooManyRequests
+	case "no_key", "unknown_key", "key_revoked", "key_expired":
+	default:
+		if failure.Code == exitcode.Auth {
+			return http.StatusForbidden
+		}
+	}
+	return failure.Code.HTTPStatus()
+}
+
+// Routes lists what the server answers below a workspace's prefix.
+func (s *Server) Routes() []api.Route {
+	routes := make([]api.Route, len(s.endpoints))
+	for i, served := range s.endpoints {
+		routes[i] = served.Route
+	}
+	return routes
+}
