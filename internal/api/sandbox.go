@@ -22,6 +22,12 @@ type SandboxRef struct {
 	Session string `path:"session"`
 }
 
+// SandboxStream asks for a sandbox's events: live until it closes or, on our engine, a replay.
+type SandboxStream struct {
+	Session string `path:"session"`
+	Replay  bool   `query:"replay"` // The current turn from its start or last resumption, and no more.
+}
+
 // SandboxPayload is a body sent to a sandbox.
 type SandboxPayload[T any] struct {
 	Session string `path:"session"`
@@ -121,5 +127,5 @@ var (
 	FireInSandbox     = Op[SandboxPayload[SandboxFire], TurnStarted]{Method: "POST", Path: sandboxPath + ":fireTrigger", Scope: ExecuteAgents}
 	AnswerInSandbox   = Op[SandboxAnswer, None]{Method: "POST", Path: sandboxPath + "/consults/{operation}:answer", Scope: ExecuteAgents}
 	RunSandboxAdvisor = Op[SandboxAnswer, None]{Method: "POST", Path: sandboxPath + "/consults/{operation}:runAdvisor", Scope: ExecuteAgents}
-	StreamSandbox     = StreamOp[SandboxRef]{Method: "GET", Path: sandboxPath + "/stream", Scope: ExecuteAgents}
+	StreamSandbox     = StreamOp[SandboxStream]{Method: "GET", Path: sandboxPath + "/stream", Scope: ExecuteAgents}
 )

@@ -22,7 +22,7 @@ func FollowTurn(ctx context.Context, c *Client, session string, send func() erro
 		}
 		send = nil
 	}
-	for event, err := range stream(ctx, c, api.Route(api.StreamSandbox), api.SandboxRef{Session: session}, send) {
+	for event, err := range stream(ctx, c, api.Route(api.StreamSandbox), api.SandboxStream{Session: session, Replay: !hosted}, send) {
 		if err != nil {
 			return none, err
 		}

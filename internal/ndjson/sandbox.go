@@ -2,13 +2,12 @@ package ndjson
 
 import (
 	"encoding/json"
-	"reflect"
 
 	"fruxon/internal/exitcode"
 )
 
 // SandboxFrames holds one of each frame that a sandbox's stream can carry. On
-// the wire, each but the CLI's own is an event of the same name and fields.
+// the wire, each but the CLI's own is an event of the same name; see EncodeSandbox.
 func SandboxFrames() []Frame {
 	return []Frame{
 		Start{}, Sent{}, SandboxCall{}, SandboxResult{}, PendingConsult{}, PendingApproval{}, Blocked{}, ToolMissing{}, Reply{}, TurnFailed{}, TurnComplete{}, Stopped{}, Error{},
@@ -125,15 +124,3 @@ func (ToolMissing) FrameType() string     { return "tool_missing" }
 func (Reply) FrameType() string           { return "reply" }
 func (TurnFailed) FrameType() string      { return "failed" }
 func (TurnComplete) FrameType() string    { return "turn_complete" }
-
-// DecodeSandbox reads an event of a sandbox's stream. It returns nil for one that is only a sign of life.
-func DecodeSandbox(name string, data json.RawMessage) (Frame, error) {
-	for _, shape := range SandboxFrames() {
-		if own := name == "start" || name == "stopped" || name == "error"; shape.FrameType() == name && !own {
-			frame := reflect.New(reflect.TypeOf(shape))
-			err := json.Unmarshal(data, frame.Interface())
-			return frame.Elem().Interface().(Frame), err
-		}
-	}
-	return nil, nil
-}

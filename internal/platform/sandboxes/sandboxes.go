@@ -49,6 +49,12 @@ func (session Session[Settings]) Advance(ctx context.Context, tx db.Querier, wor
 	return err
 }
 
+// SaveSettings stores the session's settings as they are now.
+func (s Store[Settings]) SaveSettings(ctx context.Context, who api.Principal, session Session[Settings]) error {
+	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET settings = $4 WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, session.ID, who.User, db.JSON(session.Settings))
+	return db.Explain(err)
+}
+
 // Close refuses later turns.
 func (s Store[Settings]) Close(ctx context.Context, who api.Principal, id string) error {
 	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET closed = TRUE WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User)

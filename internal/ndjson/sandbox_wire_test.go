@@ -1,0 +1,21 @@
+package ndjson
+
+import (
+	"reflect"
+	"testing"
+)
+
+func TestSandboxEventsOfBothServers(t *testing.T) {
+	for hosted, want := range map[string]Frame{
+		`{"kind":"TURN_COMPLETE","text":"replied"}`:                   TurnComplete{Outcome: Replied},
+		`{"kind":"FAILED","text":"No key."}`:                          TurnFailed{Message: "No key."},
+		`{"kind":"REPLY","text":"{}","at":7}`:                         Reply{Text: "{}", At: 7},
+		`{"kind":"PENDING_CONSULT","text":"{\"operationId\":\"1\"}"}`: PendingConsult{OperationID: "1"},
+	} {
+		for _, data := range []string{hosted, string(EncodeSandbox(want))} {
+			if got, err := DecodeSandbox("message", []byte(data)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %+v, %v; want %+v", data, got, err, want)
+			}
+		}
+	}
+}
