@@ -23,8 +23,8 @@ import (
 const (
 	// runWorkers is how many runs one replica holds at once. The rest wait in the queue.
 	runWorkers = 2000
-	// drainLimit is how long a stopping replica lets its runs finish before it hands them on.
-	drainLimit = 5 * time.Second
+	// handOnLimit is how long interrupted runs have to save their state.
+	handOnLimit = 4 * time.Second
 	// sweepsPerLease bounds how late a stale lease is noticed.
 	sweepsPerLease = 10
 )
@@ -166,13 +166,19 @@ func (j *jobs) sweep(ctx context.Context, limit time.Duration) {
 	}
 }
 
-// leave takes no more jobs, and hands on the runs that do not end soon.
-func (j *jobs) leave(ctx context.Context) error {
-	drain := drainLimit
-	if deadline, set := ctx.Deadline(); set {
-		drain = min(drain, time.Until(deadline)/2)
+// leave takes no more jobs, and hands on the runs that have not ended when grace does.
+func (j *jobs) leave(grace context.Context) error {
+	err := j.client.Stop(grace)
+	j.interrupt(runner.ErrShutdown)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(grace), handOnLimit)
+	defer cancel()
+	if err == nil {
+		return j.runner.Runs.ReleaseAll(ctx)
 	}
-	defer time.AfterFunc(drain, func() { j.interrupt(runner.ErrShutdown) }).Stop()
-	defer j.interrupt(runner.ErrShutdown)
-	return errors.Join(j.client.Stop(ctx), j.runner.Runs.ReleaseAll(ctx))
+	select {
+	case <-j.client.Stopped():
+		return j.runner.Runs.ReleaseAll(ctx)
+	case <-ctx.Done():
+		return errors.New("some runs did not stop; they go on elsewhere once their leases are stale")
+	}
 }

@@ -2,12 +2,9 @@ package runs
 
 import (
 	"context"
-	"strconv"
-	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/db"
-	"fruxon/internal/exitcode"
 )
 
 // Ticket lets one other process take over a lease.
@@ -72,40 +69,6 @@ func (l *Lease) SetInput(ctx context.Context, tx db.Querier, input any) error {
 // RequestCancel asks a running run's owner to stop, and reports whether it was running.
 func (s Store) RequestCancel(ctx context.Context, workspace, run string) (bool, error) {
 	return db.Changed(ctx, s.DB, "UPDATE runs SET cancel_requested = TRUE WHERE workspace = $1 AND id = $2 AND status = 'IN_PROGRESS'", workspace, run)
-}
-
-// Follow emits a run's stored frames, from its start or its latest resumption,
-// until it ends or pauses.
-func (s Store) Follow(ctx context.Context, who api.Principal, request api.FollowRequest, emit func(api.Event) error) error {
-	const pollEvery = 50 * time.Millisecond
-	for after := -1; ; {
-		// Reading the record also ends a run whose owner has died.
-		record, err := s.Get(ctx, who, request.RecordRef)
-		if err == nil && after < 0 {
-			if after = request.After; after <= 0 {
-				after, err = db.Single[int](s.DB.QueryRowContext(ctx, "SELECT resumed_after FROM runs WHERE workspace = $1 AND id = $2", who.Workspace, record.ID))
-			}
-		}
-		if err != nil {
-			return err
-		}
-		frames, err := s.Frames(ctx, who.Workspace, record.ID, after)
-		if err != nil {
-			return err
-		}
-		for _, frame := range frames {
-			if err := emit(frame); err != nil || frame.EndsRun() {
-				return err
-			}
-			after, _ = strconv.Atoi(frame.ID) // Frames made it from a number.
-		}
-		if record.Status != api.InProgress {
-			return exitcode.New(exitcode.Conflict, "run_ended", "The run %s has no frames after %d.", record.ID, after).WithHint("Follow it from its start.")
-		}
-		if err := db.Pause(ctx, pollEvery); err != nil {
-			return err
-		}
-	}
 }
 
 // LastFrame returns the frame that closed a run that has ended.

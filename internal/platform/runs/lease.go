@@ -129,7 +129,7 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 		err := row.Scan(&h.lease.Record.ID, &h.lease.epoch, &h.owner, &h.machine, &h.heartbeat)
 		return h, err
 	}, `SELECT id, epoch, owner, machine, heartbeat FROM runs
-		WHERE workspace = $1 AND agent = $2 AND origin IN ('PRODUCTION', 'TEST') AND status = 'IN_PROGRESS' AND owner <> $3`, workspace, agent, s.Owner.id)
+		WHERE workspace = $1 AND agent = $2 AND origin IN ('PRODUCTION', 'TEST') AND status = 'IN_PROGRESS' AND owner <> $3`, workspace, agent, s.Owner.living())
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ type Owner struct {
 	lock       *flock.Flock
 	register   func() error
 	machine    func() string
+	followers  followers
 }
 
 // NewOwner touches folder only when the first run starts.
@@ -44,6 +45,14 @@ func (o *Owner) Close() {
 		o.lock.Close()
 		os.Remove(o.lock.Path())
 	}
+}
+
+// living returns an id whose runs need no check: this process's own, while it holds leases.
+func (o *Owner) living() string {
+	if o.lock.Locked() {
+		return o.id
+	}
+	return "none"
 }
 
 func (o *Owner) lives(id string) bool {
