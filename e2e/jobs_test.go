@@ -21,11 +21,11 @@ const patience = 30 * time.Second
 type job struct {
 	line    []string
 	process *exec.Cmd
-	ended   chan error
+	ended   chan error // Closed once it has given the result.
 }
 
 // inherited are the variables that a job gets from its script, beside the fixed ones.
-var inherited = []string{"PATH", "FRUXON_HOME", "FRUXON_WORKSPACE", "FRUXON_BASE_URL", "FRUXON_TOKEN", "OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
+var inherited = []string{"PATH", "FRUXON_HOME", "FRUXON_WORKSPACE", "FRUXON_BASE_URL", "FRUXON_TOKEN", "FRUXON_DATABASE_URL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
 
 func startJob(ts *testscript.TestScript, s *script, args []string) {
 	name := args[0]
@@ -46,7 +46,10 @@ func startJob(ts *testscript.TestScript, s *script, args []string) {
 	_, err := j.process.StdinPipe()
 	ts.Check(err)
 	ts.Check(j.process.Start())
-	go func() { j.ended <- j.process.Wait() }()
+	go func() {
+		j.ended <- j.process.Wait()
+		close(j.ended)
+	}()
 	ts.Defer(func() { _ = j.process.Process.Kill() })
 	s.jobs[name] = j
 }

@@ -42,6 +42,7 @@ type scriptKey struct{}
 //	hosted FILE             serve these routes as the hosted workspace acme
 //	received                put its requests since the last time on stdout
 //	start JOB PROGRAM ARGS  run it in the background, into JOB.out and JOB.err
+//	serve [ARGS]            start a server on a free port as the job serve, and set SERVER_URL
 //	until FILE PATTERN      wait for a file to match
 //	signal JOB NAME         send INT, TERM or KILL
 //	finish JOB N            wait for exit N, or "killed"; its output becomes stdout and stderr
@@ -82,6 +83,7 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	add("hosted", 1, serveHosted)
 	add("received", 0, showReceived)
 	add("start", 2, startJob)
+	add("serve", 0, startServer)
 	add("until", 2, waitUntil)
 	add("signal", 2, signalJob)
 	add("finish", 2, finishJob)

@@ -9,14 +9,23 @@ import (
 	"syscall"
 
 	"fruxon/internal/cli"
+	"fruxon/internal/client"
 	"fruxon/internal/command"
 	"fruxon/internal/embedded"
 	"fruxon/internal/keychain"
 	"fruxon/internal/nodbus"
+	"fruxon/internal/serve"
 )
 
 // version is set by the linker in a release build.
 var version string
+
+// engine gives the commands the two ways to run agents: in this process, and as a server.
+type engine struct{ serve.Host }
+
+func (engine) OpenLocal(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error) {
+	return embedded.Open(ctx, home, version, getenv)
+}
 
 func main() { os.Exit(run()) }
 
@@ -39,7 +48,7 @@ func run() int {
 		return 0
 	}
 	process := command.Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
-	return int(cli.App(buildVersion(), embedded.Open).Run(ctx, process))
+	return int(cli.App(buildVersion(), engine{}).Run(ctx, process))
 }
 
 func buildVersion() string {

@@ -24,6 +24,7 @@ import (
 	"fruxon/internal/cli/rawapi"
 	"fruxon/internal/cli/sandbox"
 	"fruxon/internal/cli/scenarios"
+	"fruxon/internal/cli/serve"
 	"fruxon/internal/cli/signin"
 	"fruxon/internal/cli/tools"
 	"fruxon/internal/cli/topics"
@@ -34,18 +35,22 @@ import (
 	"fruxon/schemas"
 )
 
-// OpenLocal opens the embedded workspace. Only main knows how, so no command can reach past the API.
-type OpenLocal func(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error)
+// Engine is what runs agents. Only main knows it, so no command can reach past the API.
+type Engine interface {
+	// OpenLocal opens the embedded workspace.
+	OpenLocal(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error)
+	serve.Host
+}
 
 // App returns the command line.
-func App(version string, openLocal OpenLocal) *command.App {
+func App(version string, engine Engine) *command.App {
 	return &command.App{
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
 			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
 			tools.Commands(), integrations.Commands(), providers.Commands(),
-			signin.Commands(), keys.Commands(), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
+			signin.Commands(), keys.Commands(), serve.Commands(version, engine), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()
@@ -57,7 +62,7 @@ func App(version string, openLocal OpenLocal) *command.App {
 				return nil, err
 			}
 			if target.Name == workspace.Local {
-				return openLocal(c.Ctx, home, version, c.Getenv)
+				return engine.OpenLocal(c.Ctx, home, version, c.Getenv)
 			}
 			return client.Remote(target.Name, target.BaseURL, target.Token), nil
 		},

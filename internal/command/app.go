@@ -48,7 +48,7 @@ func (a *App) Run(ctx context.Context, process Process) exitcode.Code {
 	if err == nil {
 		finished := make(chan error, 1)
 		go func() { finished <- call.runAndClean(commands, l) }()
-		err = await(ctx, finished)
+		err = call.await(ctx, finished)
 	}
 	if err == nil {
 		return exitcode.OK
@@ -59,7 +59,7 @@ func (a *App) Run(ctx context.Context, process Process) exitcode.Code {
 }
 
 // await gives up on a cancelled command that is stuck, as on a pipe that nobody reads.
-func await(ctx context.Context, finished <-chan error) error {
+func (c *Call) await(ctx context.Context, finished <-chan error) error {
 	select {
 	case err := <-finished:
 		return err
@@ -68,7 +68,7 @@ func await(ctx context.Context, finished <-chan error) error {
 	select {
 	case err := <-finished:
 		return err
-	case <-time.After(cleanupLimit):
+	case <-time.After(cleanupLimit + time.Duration(c.moreCleanup.Load())):
 		return exitcode.Cancelled()
 	}
 }
@@ -105,6 +105,8 @@ func (c *Call) run(commands tree, l line) error {
 	}
 	g := bound.(globals)
 	c.Workspace, c.BaseURL = g.Workspace, g.BaseURL
+	debugByDefault, _ := strconv.ParseBool(c.Getenv("FRUXON_DEBUG")) // Anything else is off.
+	c.debug = g.Debug || debugByDefault && !l.has("debug")
 	if c.yes, err = layerSwitch(l, "yes"); err != nil {
 		return err
 	}
@@ -155,7 +157,9 @@ func (c *Call) execute(d *declaration, in any) error {
 	}
 	if d.stream != nil {
 		c.stream = ndjson.NewStream(c.out.frames(c.Ctx, d.stream))
-		defer c.stopWithReader()()
+		if !d.stream.OutlivesReader {
+			defer c.stopWithReader()()
+		}
 	}
 	result, err := d.run(c, in)
 	if err != nil && !errors.As(err, new(verdict)) {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"sync/atomic"
+	"time"
 
 	"fruxon/internal/agentmode"
 	"fruxon/internal/api"
@@ -29,7 +32,10 @@ type Call struct {
 	stream *ndjson.Stream
 	client *client.Client
 	yes    bool
+	debug  bool
 	stdin  []byte
+
+	moreCleanup atomic.Int64 // A time.Duration.
 }
 
 // Home is the folder that holds this user's state. It may not exist yet.
@@ -51,13 +57,27 @@ func (c *Call) Client() (*client.Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.client = connected
+		c.client = c.Observed(connected)
 	}
 	return c.client, nil
 }
 
+// Observed makes a client log its requests, if --debug asks for that.
+func (c *Call) Observed(workspace *client.Client) *client.Client {
+	if c.debug {
+		workspace.LogTo(func(line client.DebugLine) { c.out.diagnostic(map[string]client.DebugLine{"debug": line}) })
+	}
+	return workspace
+}
+
 // Notice remarks on something that does not fail the command.
 func (c *Call) Notice(notice Notice) { c.out.notice(notice) }
+
+// Logger writes JSON lines to stderr, for a command that runs unattended.
+func (c *Call) Logger() *slog.Logger { return slog.New(slog.NewJSONHandler(c.driver.Stderr, nil)) }
+
+// ExtendCleanup gives the command that much longer to end once it is cancelled.
+func (c *Call) ExtendCleanup(by time.Duration) { c.moreCleanup.Store(int64(by)) }
 
 // AgentMode reports whether a program is driving.
 func (c *Call) AgentMode() bool { return c.driver.Agent }

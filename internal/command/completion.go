@@ -96,7 +96,7 @@ func (t tree) candidates(typed []string, partial string) []string {
 			names = append(names, "--"+option.name)
 		}
 		return names
-	case l.command.group:
+	case t.branches(l.command):
 		return t.childNames(l.command)
 	case len(l.positionals) < len(arguments):
 		return arguments[len(l.positionals)].choices

@@ -93,9 +93,8 @@ func (t tree) node(d *declaration) Node {
 		for _, example := range d.examples {
 			node.Examples = append(node.Examples, example.Command)
 		}
-		return node
 	}
-	topLevel := !strings.Contains(d.path, " ")
+	topLevel := d.group && !strings.Contains(d.path, " ")
 	for _, child := range t.children(d) {
 		node.Subcommands = append(node.Subcommands, t.node(child))
 		if leaves := t.leaves(child); topLevel && len(leaves) > 0 && len(leaves[0].examples) > 0 {

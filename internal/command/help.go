@@ -32,10 +32,10 @@ func (t tree) printHelp(out io.Writer, d *declaration) {
 	page := &cli.Command{Usage: d.summary, Description: d.help, UsageText: "fruxon " + d.synopsis() + " [options]"}
 	if d.group {
 		page.UsageText = d.invocation() + " <command>"
-		for _, child := range t.children(d) {
-			if !child.hidden {
-				page.Commands = append(page.Commands, &cli.Command{Name: child.name(), Usage: child.summary})
-			}
+	}
+	for _, child := range t.children(d) {
+		if !child.hidden {
+			page.Commands = append(page.Commands, &cli.Command{Name: child.name(), Usage: child.summary})
 		}
 	}
 	arguments, options := d.params()

@@ -90,6 +90,7 @@ func (o *output) configure(g globals, d *declaration) (err error) {
 	}
 	if d.stream != nil {
 		o.json.Indented = false
+		o.machine = o.machine || d.stream.Text == nil
 	}
 	if g.Fields == "" {
 		return nil
@@ -158,7 +159,7 @@ func (o *output) result(ctx context.Context, d *declaration, result any) error {
 
 // frames returns the writer of a streaming command's frames.
 func (o *output) frames(ctx context.Context, stream *Stream) func(ndjson.Frame) error {
-	if o.format == "json" {
+	if o.format == "json" || stream.Text == nil {
 		return func(frame ndjson.Frame) error {
 			document, err := ndjson.Encode(frame)
 			if err != nil {

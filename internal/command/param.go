@@ -60,6 +60,7 @@ type globals struct {
 	BaseURL   string `flag:"base-url" value:"URL" help:"The workspace's API address, in place of FRUXON_BASE_URL."`
 	JQ        string `flag:"jq" value:"EXPR" help:"Filter the JSON output, or each frame, with a jq expression. Strings print bare."`
 	Fields    string `flag:"fields" value:"A,B" help:"Keep only these keys of the JSON output."`
+	Debug     bool   `flag:"debug" help:"Log each request and response on stderr, with secrets masked. Also FRUXON_DEBUG=1."`
 	Help      bool   `flag:"help,h" help:"Show help."`
 	Version   bool   `flag:"version" help:"Show the version."`
 }

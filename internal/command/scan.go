@@ -59,7 +59,7 @@ func (t tree) scan(args []string) (line, error) {
 			var err error
 			args, err = l.takeOption(known, word, args)
 			note(err)
-		case !l.command.group:
+		case !t.branches(l.command):
 			l.positionals = append(l.positionals, word)
 		case word == "help" && l.command.path == "":
 			args = append(slices.Clone(args), "--help")
@@ -68,11 +68,22 @@ func (t tree) scan(args []string) (line, error) {
 			note(err)
 			if err == nil {
 				_, own := child.params()
-				l.command, known = child, append(own, known...)
+				l.command, known = child, append(own, globalOptions()...)
+				note(l.checkOptions(known))
 			}
 		}
 	}
 	return l, fault
+}
+
+// checkOptions refuses an option of a command that was typed before its subcommand, which would ignore it.
+func (l *line) checkOptions(known []param) error {
+	for _, used := range l.options {
+		if !isKnownOption(known, "--"+used.param.name) {
+			return l.unknownOption(known, "--"+used.param.name)
+		}
+	}
+	return nil
 }
 
 func looksLikeOption(word string) bool {

@@ -45,7 +45,7 @@ type Group struct {
 	Aliases []string
 }
 
-// Spec declares a command. The tagged fields of In are its command line:
+// Spec declares a command. One with no arguments may have subcommands. The tagged fields of In are its command line:
 //
 //	arg:"name"      a positional argument: string, int, or a final []string
 //	flag:"name,n"   an option: string, bool, int, float64, time.Duration,
@@ -94,10 +94,12 @@ type Streamed struct{}
 type Stream struct {
 	Frames []ndjson.Frame
 	// Text returns the function that shows frames to people: content on out,
-	// progress on aside.
+	// progress on aside. Without it they get the JSON.
 	Text func(out, aside *render.Printer) func(ndjson.Frame)
 	// ID gives a frame's line for -o id, or "".
 	ID func(ndjson.Frame) string
+	// OutlivesReader keeps the command going when nobody reads its frames.
+	OutlivesReader bool
 }
 
 // declaration is a Spec or Group without its type parameters.

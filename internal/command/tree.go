@@ -44,15 +44,18 @@ func (t tree) leaves(d *declaration) []*declaration {
 	if d.hidden {
 		return nil
 	}
-	if !d.group {
-		return []*declaration{d}
-	}
 	var leaves []*declaration
+	if !d.group {
+		leaves = append(leaves, d)
+	}
 	for _, child := range t.children(d) {
 		leaves = append(leaves, t.leaves(child)...)
 	}
 	return leaves
 }
+
+// branches reports whether the word after d names a subcommand.
+func (t tree) branches(d *declaration) bool { return d.group || len(t.children(d)) > 0 }
 
 func (t tree) childNames(group *declaration) []string {
 	var names []string
@@ -91,7 +94,7 @@ func (t tree) nearest(group *declaration, name string) string {
 func (t tree) find(words []string) (*declaration, error) {
 	d := root()
 	for _, word := range strings.Fields(strings.Join(words, " ")) {
-		if !d.group {
+		if !t.branches(d) {
 			return nil, usageError("unknown_command", "%s has no subcommand %q.", d.invocation(), word).
 				WithHint("Did you mean fruxon describe %s?", d.path)
 		}

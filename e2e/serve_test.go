@@ -1,0 +1,42 @@
+//go:build unix
+
+package e2e
+
+import (
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func init() {
+	// The example's server gets a free port, and is stopped once it listens.
+	exampleSetUp["serve"] = `fruxon() {
+  mkfifo frames
+  "$(type -P fruxon)" "$@" --listen 127.0.0.1:0 > frames &
+  head -n 1 frames | grep -q '"url"'
+  kill $!
+  wait $!
+}`
+}
+
+func startServer(ts *testscript.TestScript, s *script, args []string) {
+	startJob(ts, s, append([]string{"serve", "fruxon", "serve", "--listen", "127.0.0.1:0"}, args...))
+	server := s.jobs["serve"]
+	// Unlike a kill, this lets it stop its tools before the script's folder goes.
+	ts.Defer(func() {
+		_ = server.process.Process.Signal(syscall.SIGTERM) // The script may have stopped it.
+		select {
+		case <-server.ended:
+		case <-time.After(patience):
+		}
+	})
+	eventually(ts, "the server listens", func() bool {
+		if len(server.ended) > 0 {
+			ts.Fatalf("the server ended: %s", ts.ReadFile("serve.err"))
+		}
+		return strings.Contains(ts.ReadFile("serve.out"), "\n")
+	})
+	ts.Setenv("SERVER_URL", evaluate(ts, lastLine(ts.ReadFile("serve.out")), ".url"))
+}
