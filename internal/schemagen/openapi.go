@@ -18,18 +18,22 @@ import (
 )
 
 const (
-	openAPIFile = "openapi.json"
-	keyScheme   = "key"
+	openAPIFile     = "openapi.json"
+	workspacePrefix = api.TenantPrefix + "{workspace}"
+	keyScheme       = "key"
 )
 
 // failures lists the statuses that come with problem details.
 var failures = map[int]string{
-	http.StatusBadRequest:          "The request is invalid, or a limit was reached.",
-	http.StatusUnauthorized:        "The key is missing or unknown, or may not do this.",
-	http.StatusNotFound:            "The named thing does not exist.",
-	http.StatusConflict:            "Someone else changed it first, or it exists already.",
-	http.StatusInternalServerError: "The server or model provider failed, or time ran out.",
-	http.StatusBadGateway:          "The model provider or a tool cannot be reached.",
+	http.StatusBadRequest:            "The request is invalid, or a limit was reached.",
+	http.StatusUnauthorized:          "The key is missing, unknown, revoked or expired.",
+	http.StatusForbidden:             "The key may not do this.",
+	http.StatusNotFound:              "The named thing does not exist.",
+	http.StatusConflict:              "Someone else changed it first, or it exists already.",
+	http.StatusRequestEntityTooLarge: "The body is larger than the server takes.",
+	http.StatusTooManyRequests:       "Too many requests. Wait, and try again.",
+	http.StatusInternalServerError:   "The server or model provider failed, or time ran out.",
+	http.StatusBadGateway:            "The model provider or a tool cannot be reached.",
 }
 
 var (
@@ -54,16 +58,32 @@ func describeAPI(reflector *jsonschema.Reflector) ([]byte, error) {
 			Schemas:         jsonschema.Definitions{},
 		},
 	}}
-	problem := content{"application/problem+json": {d.schema(reflect.TypeFor[api.Problem]())}}
 	for status, meaning := range failures {
-		d.Components.Responses[failureName(status)] = response{Description: meaning, Content: problem}
+		d.Components.Responses[failureName(status)] = d.problem(meaning)
 	}
 	// Nothing is called, so the runner needs no database and no home.
 	for _, route := range server.New("", runner.New(nil, nil, "", func(string) string { return "" })).Operations() {
-		d.add(api.TenantPrefix+"{workspace}", route).Security = []map[string][]string{{keyScheme: {string(route.Scope)}}}
+		d.addKeyed(route)
 	}
+	d.addKeyless()
 	encoded, err := json.Marshal(d.openAPI)
 	return bytes.ReplaceAll(encoded, []byte(`"#/$defs/`), []byte(`"#/components/schemas/`)), err
+}
+
+func (d describer) addKeyed(route server.Operation) {
+	described, scopes := d.add(workspacePrefix, route), []string{}
+	if route.Scope != api.AnyKey {
+		scopes = append(scopes, string(route.Scope))
+	}
+	described.Security = []map[string][]string{{keyScheme: scopes}}
+	if route.Method != http.MethodGet && route.Response != nil {
+		described.Parameters = append(described.Parameters, parameter{Name: "Idempotency-Key", In: api.InHeader,
+			Description: "A repeat with the same value does not do the work again.", Schema: &jsonschema.Schema{Type: "string"}})
+	}
+}
+
+func (d describer) problem(meaning string) response {
+	return response{Description: meaning, Content: content{"application/problem+json": {d.schema(reflect.TypeFor[api.Problem]())}}}
 }
 
 func failureName(status int) string { return strings.ReplaceAll(http.StatusText(status), " ", "") }
