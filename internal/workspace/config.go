@@ -7,15 +7,20 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/keychain"
 )
 
 const configVersion = 1
@@ -24,6 +29,29 @@ const configVersion = 1
 type Config struct {
 	Version          int    `json:"version"`
 	DefaultWorkspace string `json:"defaultWorkspace,omitempty"`
+	// DeviceID lets a server tell a repeated browser login from a new machine.
+	DeviceID   string           `json:"deviceId,omitempty"`
+	Workspaces map[string]Entry `json:"workspaces,omitempty"`
+}
+
+// Entry is a workspace that this machine is signed in to. Its key is kept elsewhere.
+type Entry struct {
+	BaseURL string           `json:"baseUrl"`
+	Store   keychain.Backend `json:"store"`
+	CellID  string           `json:"cellId,omitempty"`
+}
+
+// SignedIn lists the workspaces that have a stored key.
+func (c Config) SignedIn() []string { return slices.Sorted(maps.Keys(c.Workspaces)) }
+
+// Unknown is the error for a workspace that has no stored key.
+func (c Config) Unknown(name string) error {
+	return exitcode.New(exitcode.Auth, "unknown_workspace", "This machine holds no key for the workspace %q. Nothing was sent.", name).
+		WithHint("Run fruxon login --workspace %s --token KEY, or set FRUXON_TOKEN. %s", shellescape.Quote(name), c.known())
+}
+
+func (c Config) known() string {
+	return "Known workspaces: " + strings.Join(append(c.SignedIn(), Local), ", ") + "."
 }
 
 // ConfigPath avoids the names that the official client uses in the same folder.

@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"cmp"
-	"net"
-	"net/url"
+	"context"
 	"strings"
 
 	"fruxon/internal/exitcode"
@@ -12,7 +10,15 @@ import (
 // Local is the name of the embedded workspace.
 const Local = "local"
 
-const hostedURL = "https://api.fruxon.com"
+// Source says where a value came from: a flag, a variable, a store of keys, or one of these.
+type Source string
+
+const (
+	FromSettings Source = "settings"
+	BuiltIn      Source = "built-in"
+)
+
+const tokenVariable = "FRUXON_TOKEN"
 
 // Choice is what the command line says; the environment and the config fill in the rest.
 type Choice struct {
@@ -21,49 +27,96 @@ type Choice struct {
 
 // Target is a workspace that can be called. BaseURL and Token are empty for Local.
 type Target struct {
-	Name, BaseURL, Token string
+	Name, BaseURL, Token                   string
+	NameSource, BaseURLSource, TokenSource Source
 }
 
-// Resolve never falls back to Local by itself: a CI job that lost its settings
-// must not pass against an empty store.
-func Resolve(home string, choice Choice, getenv func(string) string) (Target, error) {
-	name := cmp.Or(choice.Name, getenv("FRUXON_WORKSPACE"))
-	named := name != ""
-	if !named {
-		config, err := LoadConfig(home)
-		if err != nil {
-			return Target{}, err
+// Choose picks the workspace and its address. It checks neither, and reads no key.
+func (c Config) Choose(choice Choice, getenv func(string) string) Target {
+	var target Target
+	target.Name, target.NameSource = first(
+		candidate{choice.Name, "--workspace"}, variable("FRUXON_WORKSPACE", getenv), candidate{c.DefaultWorkspace, FromSettings})
+	if target.Name != Local {
+		target.BaseURL, target.BaseURLSource = first(
+			candidate{choice.BaseURL, "--base-url"}, variable("FRUXON_BASE_URL", getenv),
+			candidate{c.Workspaces[target.Name].BaseURL, FromSettings}, candidate{HostedURL, BuiltIn})
+	}
+	return target
+}
+
+type candidate struct {
+	value  string
+	source Source
+}
+
+func variable(name string, getenv func(string) string) candidate {
+	return candidate{getenv(name), Source(name)}
+}
+
+func first(candidates ...candidate) (string, Source) {
+	for _, c := range candidates {
+		if c.value != "" {
+			return c.value, c.source
 		}
-		name = config.DefaultWorkspace
 	}
-	baseURL := cmp.Or(choice.BaseURL, getenv("FRUXON_BASE_URL"))
-	token := strings.TrimSpace(getenv("FRUXON_TOKEN"))
-	switch {
-	case name == "":
-		return Target{}, exitcode.New(exitcode.Auth, "no_workspace", "No workspace is set up on this machine.").
-			WithHint("Run fruxon init for one on this machine, which needs no account. For a hosted one, set FRUXON_WORKSPACE and FRUXON_TOKEN; this build has no fruxon login.")
-	case name == Local && (choice.BaseURL != "" || !named && baseURL != ""):
-		return Target{}, exitcode.New(exitcode.Validation, "base_url_with_local", "A base URL is set, but the workspace is local, which has no address.").
-			WithHint("Name the server's workspace with --workspace, or drop --base-url and pass --workspace local.")
-	case name == Local:
-		return Target{Name: Local}, nil
-	case token == "":
-		return Target{}, exitcode.New(exitcode.Auth, "unknown_workspace", "This machine holds no key for the workspace %q. Nothing was sent.", name).
-			WithHint("Set FRUXON_TOKEN to its key; this build has no fruxon login. Workspaces that need no key: local.")
-	}
-	baseURL = cmp.Or(baseURL, hostedURL)
-	return Target{Name: name, BaseURL: baseURL, Token: token}, checkBaseURL(baseURL)
+	return "", ""
 }
 
-func checkBaseURL(address string) error {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
-		return exitcode.New(exitcode.Validation, "invalid_base_url", "The base URL is not a plain http or https address.").
-			WithHint("Write it like %s, with no user, query or fragment.", hostedURL)
+// Resolve is ResolveContext, ended only by the keychain's own time limit.
+func Resolve(home string, choice Choice, getenv func(string) string) (Target, error) {
+	return ResolveContext(context.Background(), home, choice, getenv)
+}
+
+// ResolveContext never falls back to Local by itself: a CI job that lost its
+// settings must not pass against an empty store. With an error, the Target has
+// no key, and says how far the choice got.
+func ResolveContext(ctx context.Context, home string, choice Choice, getenv func(string) string) (Target, error) {
+	token := strings.TrimSpace(getenv(tokenVariable))
+	var config Config
+	target := config.Choose(choice, getenv)
+	// What is spelled out in full works even with damaged settings.
+	if spelledOut := target.Name == Local || target.Name != "" && token != "" && target.BaseURLSource != BuiltIn; !spelledOut {
+		var err error
+		if config, err = LoadConfig(home); err != nil {
+			return target, err
+		}
+		target = config.Choose(choice, getenv)
 	}
-	if host := parsed.Hostname(); parsed.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return exitcode.New(exitcode.Validation, "invalid_base_url", "The key would travel to %s unencrypted.", host).
-			WithHint("Use https. Plain http is for loopback only.")
+	entry, signedIn := config.Workspaces[target.Name]
+	byDefault := target.NameSource == FromSettings
+	switch {
+	case target.Name == "":
+		return target, config.NoneChosen()
+	case target.Name == Local && (choice.BaseURL != "" || byDefault && getenv("FRUXON_BASE_URL") != ""):
+		return target, exitcode.New(exitcode.Validation, "base_url_with_local", "A base URL is set, but the workspace is local, which has no address.").
+			WithHint("Name the server's workspace with --workspace, or drop --base-url and pass --workspace local.")
+	case target.Name == Local && byDefault && token != "":
+		return target, exitcode.New(exitcode.Auth, "token_without_workspace", "%s is set, but no workspace is named, and the default is local, which takes no key.", tokenVariable).
+			WithHint("Name the key's workspace with --workspace or FRUXON_WORKSPACE, or pass --workspace local.")
+	case target.Name == Local:
+		return target, nil
+	case token == "" && !signedIn:
+		return target, config.Unknown(target.Name)
 	}
-	return nil
+	if err := CheckBaseURL(target.BaseURL); err != nil {
+		return target, err
+	}
+	if token != "" {
+		target.Token, target.TokenSource = token, tokenVariable
+		return target, nil
+	}
+	var err error
+	target.TokenSource = StoreSource(entry.Store)
+	target.Token, err = readKey(ctx, home, target, entry.Store)
+	return target, err
+}
+
+// NoneChosen is the error for a command that has no workspace.
+func (c Config) NoneChosen() error {
+	if len(c.Workspaces) > 0 {
+		return exitcode.New(exitcode.Auth, "no_workspace", "No workspace is named, and there is no default.").
+			WithHint("Pass --workspace, or run fruxon workspaces use NAME. %s", c.known())
+	}
+	return exitcode.New(exitcode.Auth, "no_workspace", "No workspace is set up on this machine.").
+		WithHint("Run fruxon init for one on this machine, which needs no account. For one on a server, run fruxon login --workspace NAME --token KEY, or set FRUXON_WORKSPACE and FRUXON_TOKEN.")
 }

@@ -21,7 +21,7 @@ const (
 )
 
 func (e *exam) checkWorkspace() {
-	target, err := workspace.Resolve(e.home, workspace.Choice{Name: e.call.Workspace, BaseURL: e.call.BaseURL}, e.call.Getenv)
+	target, err := workspace.ResolveContext(e.call.Ctx, e.home, workspace.Choice{Name: e.call.Workspace, BaseURL: e.call.BaseURL}, e.call.Getenv)
 	switch {
 	case exitcode.HasReason(err, "no_workspace"):
 		e.report(workspaceTitle, checks.Warn, err)
@@ -46,7 +46,7 @@ func (e *exam) checkLocal() {
 		})
 		return
 	}
-	if err := e.listAgents(); err != nil {
+	if err := ask(e, api.ListAgents, api.AgentQuery{Paging: api.Paging{PageSize: 1}}); err != nil {
 		e.report(workspaceTitle, checks.Fail, err)
 		return
 	}
@@ -57,23 +57,23 @@ func (e *exam) checkLocal() {
 func (e *exam) checkRemote(target workspace.Target) {
 	e.remote = true
 	if e.offline {
-		e.note(workspaceTitle, checks.Skip, "%s, %s, has a key. %s was not called.", target.Name, e.chosenBy(), target.BaseURL)
-	} else if err := e.listAgents(); err != nil {
+		e.note(workspaceTitle, checks.Skip, "%s, %s, has a key (%s). %s was not called.", target.Name, e.chosenBy(), target.TokenSource, target.BaseURL)
+	} else if err := ask(e, api.AuthHealth, api.None{}); err != nil {
 		e.report(workspaceTitle, checks.Fail, err)
 	} else {
-		e.note(workspaceTitle, checks.OK, "%s, %s, accepts the key at %s.", target.Name, e.chosenBy(), target.BaseURL)
+		e.note(workspaceTitle, checks.OK, "%s, %s, accepts the key (%s) at %s.", target.Name, e.chosenBy(), target.TokenSource, target.BaseURL)
 	}
 }
 
-// listAgents is the cheapest call that needs both the store and the key.
-func (e *exam) listAgents() error {
+// ask shows whether the workspace answers an operation in time.
+func ask[Req, Resp any](e *exam, op api.Op[Req, Resp], request Req) error {
 	connected, err := e.call.Client()
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(e.call.Ctx, answerLimit)
 	defer cancel()
-	_, err = client.Do(ctx, connected, api.ListAgents, api.AgentQuery{Paging: api.Paging{PageSize: 1}})
+	_, err = client.Do(ctx, connected, op, request)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return exitcode.New(exitcode.Server, "timeout", "The workspace %s did not answer within %s.", connected.Workspace(), answerLimit).
 			WithHint("Check its address and any proxy in between, or pass --offline.")
