@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"fruxon/internal/api"
@@ -23,11 +24,14 @@ func Public(routes *Server, store keys.Store, nameOf func(stored string) string)
 			return
 		}
 		who, err := authenticate(store, request)
+		if err == nil {
+			who.Name = nameOf(who.Workspace)
+			who.Scopes, err = routes.scopesFor(request, who, store)
+		}
 		if err != nil {
 			refuse(w, exitcode.From(err))
 			return
 		}
-		who.Name = nameOf(who.Workspace)
 		routes.ServeHTTP(w, request.WithContext(WithPrincipal(request.Context(), who)))
 	})
 }
@@ -38,6 +42,33 @@ func authenticate(store keys.Store, request *http.Request) (api.Principal, error
 		return api.Principal{}, exitcode.New(exitcode.Auth, "no_key", "The request has no key.").WithHint("Run `fruxon login`, or send the header Authorization: Bearer KEY.")
 	}
 	return store.Authenticate(request.Context(), token)
+}
+
+// scopesFor lends a key that may run agents the scope of one request, if it
+// needs that to learn how a run of its own user went. Traces are not lent, as
+// they hold the prompt and what tools returned.
+func (s *Server) scopesFor(request *http.Request, who api.Principal, store keys.Store) ([]api.Scope, error) {
+	if !slices.Contains(who.Scopes, api.ExecuteAgents) || slices.Contains(who.Scopes, api.ReadTraces) {
+		return who.Scopes, nil
+	}
+	found, wire, err := s.route(request, who)
+	if err != nil || found.Method != http.MethodGet {
+		return who.Scopes, err
+	}
+	lend := false
+	switch found.Path {
+	case api.GetEngine.Path:
+		lend = true
+	case api.GetRecord.Path, api.GetResult.Path, api.FollowRun.Path:
+		var run api.RecordRef
+		if run, err = api.Decode[api.RecordRef](wire); err == nil {
+			lend, err = store.Started(request.Context(), who, run)
+		}
+	}
+	if lend {
+		return append(who.Scopes, found.Scope), nil
+	}
+	return who.Scopes, err
 }
 
 // statusOf tells a key that is no good (401) from one that may not do this (403).

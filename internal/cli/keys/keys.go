@@ -140,7 +140,7 @@ func approveCommand() command.Command {
 	return command.Spec[approveInput, api.ApprovedLogin]{
 		Path: "keys approve", Summary: "Finish a teammate's login.", Effect: command.Write,
 		Help:     "Whoever started the login gets the key, so take the code only from someone you know.",
-		Examples: []command.Example{{Command: "fruxon keys approve WDJB-MJHT --user dana --preset runner", Description: "Let Dana run agents"}},
+		Examples: []command.Example{{Command: `fruxon keys approve "$CODE" --user dana --preset runner`, Description: "Let Dana run agents"}},
 		Text: func(p *render.Printer, login api.ApprovedLogin) {
 			p.Table([]string{"approved", "user", "preset", "device"}, []render.Row{{login.UserCode, login.User, login.Preset, login.DeviceLabel}})
 		},

@@ -57,3 +57,9 @@ func (s Store) Identify(ctx context.Context, who api.Principal, _ api.None) (api
 	identity.AuthenticationSource, identity.TokenName, identity.Scopes, identity.TokenExpiresAt = "TOKEN", key.Name, key.Scopes, key.ExpiresAt
 	return identity, err
 }
+
+// Started reports whether the caller's user started a run.
+func (s Store) Started(ctx context.Context, who api.Principal, run api.RecordRef) (bool, error) {
+	count, err := db.Single[int](s.DB.QueryRowContext(ctx, "SELECT COUNT(*) FROM runs WHERE workspace = $1 AND id = $2 AND started_by = $3", who.Workspace, run.Record, who.User))
+	return count > 0, err
+}

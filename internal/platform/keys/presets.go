@@ -18,7 +18,7 @@ func presetScopes(preset string) (scopes []api.Scope, known bool) {
 		"read-only": reads,
 		"approver":  {api.ReadAgents, api.ReadTraces, api.AnswerGates},
 		"builder":   builds,
-		adminPreset: slices.Concat(builds, []api.Scope{api.AnswerGates, api.ManageKeys}),
+		adminPreset: slices.Concat(builds, []api.Scope{api.AnswerGates, api.ManageKeys, api.ManageGrants}),
 	}[preset]
 	return scopes, known
 }
@@ -35,7 +35,7 @@ func expand(preset string, extra []api.Scope) ([]api.Scope, error) {
 		if !slices.Contains(all, scope) {
 			return nil, exitcode.New(exitcode.Validation, "invalid_scope", "There is no scope %q.", scope).WithHint("Use a preset.").WithDetails(all)
 		}
-		if scope == api.ManageKeys && preset != adminPreset {
+		if (scope == api.ManageKeys || scope == api.ManageGrants) && preset != adminPreset {
 			return nil, exitcode.New(exitcode.Validation, "invalid_scope", "Only an admin's key holds %s.", scope).WithHint("Use the preset admin.")
 		}
 	}
