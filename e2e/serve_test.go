@@ -3,11 +3,17 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"fruxon/internal/jsontext"
 )
 
 func init() {
@@ -39,4 +45,31 @@ func startServer(ts *testscript.TestScript, s *script, args []string) {
 		return strings.Contains(ts.ReadFile("serve.out"), "\n")
 	})
 	ts.Setenv("SERVER_URL", evaluate(ts, lastLine(ts.ReadFile("serve.out")), ".url"))
+}
+
+func sendRequest(ts *testscript.TestScript, s *script, args []string) {
+	headers, sent := http.Header{}, ""
+	for _, arg := range args[2:] {
+		if file, isBody := strings.CutPrefix(arg, "@"); isBody {
+			sent = ts.ReadFile(file)
+		} else {
+			name, value, _ := strings.Cut(arg, ": ")
+			headers.Set(name, value)
+		}
+	}
+	request, err := http.NewRequest(args[0], args[1], strings.NewReader(sent))
+	ts.Check(err)
+	if request.Header = headers; headers.Get("Transfer-Encoding") == "chunked" {
+		request.ContentLength = -1
+	}
+	response, err := (&http.Client{Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
+	ts.Check(err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	ts.Check(err)
+	if !json.Valid(body) {
+		body = jsontext.Of(string(body))
+	}
+	s.streams = false
+	fmt.Fprintf(ts.Stdout(), `{"status":%d,"headers":%s,"body":%s}`, response.StatusCode, jsontext.Of(response.Header), body)
 }

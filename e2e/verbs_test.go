@@ -43,6 +43,7 @@ type scriptKey struct{}
 //	received                put its requests since the last time on stdout
 //	start JOB PROGRAM ARGS  run it in the background, into JOB.out and JOB.err
 //	serve [ARGS]            start a server on a free port as the job serve, and set SERVER_URL
+//	http METHOD URL [ARG]   a request to that server, with 'Name: value' headers and a body @FILE; stdout is {status, headers, body}
 //	until FILE PATTERN      wait for a file to match
 //	signal JOB NAME         send INT, TERM or KILL
 //	finish JOB N            wait for exit N, or "killed"; its output becomes stdout and stderr
@@ -84,6 +85,7 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	add("received", 0, showReceived)
 	add("start", 2, startJob)
 	add("serve", 0, startServer)
+	add("http", 2, sendRequest)
 	add("until", 2, waitUntil)
 	add("signal", 2, signalJob)
 	add("finish", 2, finishJob)

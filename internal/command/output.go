@@ -135,6 +135,8 @@ func (d *declaration) outputKeys() []string {
 
 func (o *output) result(ctx context.Context, d *declaration, result any) error {
 	switch {
+	case d.stream != nil && d.stream.OutlivesReader:
+		return nil
 	case d.stream != nil:
 	case o.format == "id":
 		for _, id := range d.ids(result) {

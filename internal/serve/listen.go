@@ -16,7 +16,7 @@ import (
 type socket struct {
 	net.Listener
 	tls       *tls.Config
-	publicURL string
+	published *url.URL // Nil unless --public-url was given.
 }
 
 func listen(options serve.Options) (s socket, err error) {
@@ -24,7 +24,7 @@ func listen(options serve.Options) (s socket, err error) {
 	if err != nil {
 		return s, exitcode.New(exitcode.Validation, "invalid_flag_value", "--listen is not an address: %w.", err).WithHint("Write it as 127.0.0.1:8417.")
 	}
-	if s.publicURL, err = checkPublicURL(options.PublicURL); err != nil {
+	if s.published, err = parsePublicURL(options.PublicURL); err != nil {
 		return s, err
 	}
 	if s.tls, err = loadCertificate(options.TLSCert, options.TLSKey); err != nil {
@@ -40,12 +40,15 @@ func listen(options serve.Options) (s socket, err error) {
 	return s, nil
 }
 
-func checkPublicURL(given string) (string, error) {
-	parsed, err := url.Parse(given)
-	if given != "" && (err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(given, "?#")) {
-		return "", exitcode.New(exitcode.Validation, "invalid_flag_value", "--public-url is not a plain http or https address.").WithHint("Write it as https://agents.example.com.")
+func parsePublicURL(given string) (*url.URL, error) {
+	if given == "" {
+		return nil, nil
 	}
-	return strings.TrimRight(given, "/"), nil
+	parsed, err := url.Parse(strings.TrimRight(given, "/"))
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(given, "?#") {
+		return nil, exitcode.New(exitcode.Validation, "invalid_flag_value", "--public-url is not a plain http or https address.").WithHint("Write it as https://agents.example.com.")
+	}
+	return parsed, nil
 }
 
 // loadCertificate returns nil if neither file is named.
@@ -78,8 +81,24 @@ func (s socket) serve(server *http.Server) error {
 	return server.Serve(s.Listener)
 }
 
-// url is an address that works on this machine.
+// asPublished makes the links in answers point at the public address, whatever a proxy passes on.
+func (s socket) asPublished(next http.Handler) http.Handler {
+	if s.published == nil {
+		return next
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		request = request.Clone(request.Context())
+		request.Host = s.published.Host
+		request.Header.Set("X-Forwarded-Proto", s.published.Scheme)
+		next.ServeHTTP(w, request)
+	})
+}
+
+// url is the public address, or else one that works on this machine.
 func (s socket) url() string {
+	if s.published != nil {
+		return s.published.String()
+	}
 	address := *s.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)

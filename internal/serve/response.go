@@ -2,12 +2,15 @@ package serve
 
 import (
 	"cmp"
+	"encoding/json"
 	"log/slog"
 	"net/http"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
+
+	"fruxon/internal/api"
 )
 
 const (
@@ -19,9 +22,9 @@ const (
 )
 
 // logged writes a line for each request, and keeps its event stream from looking idle.
-func logged(logger *slog.Logger, keepAlive time.Duration, next http.Handler) http.Handler {
+func logged(logger *slog.Logger, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		began, watched := time.Now(), &response{ResponseWriter: w, keepAlive: keepAlive}
+		began, watched := time.Now(), &response{ResponseWriter: w}
 		defer func() {
 			status, level := watched.end(), slog.LevelInfo
 			if status >= http.StatusInternalServerError {
@@ -30,7 +33,7 @@ func logged(logger *slog.Logger, keepAlive time.Duration, next http.Handler) htt
 				level = slog.LevelDebug
 			}
 			logger.Log(request.Context(), level, "request", "method", request.Method, "path", loggable(request.URL.Path),
-				"status", status, "ms", time.Since(began).Milliseconds(), "remote", request.RemoteAddr)
+				"status", status, "ms", time.Since(began).Milliseconds(), "remote", request.RemoteAddr, watched.reason)
 		}()
 		next.ServeHTTP(watched, request)
 	})
@@ -40,7 +43,7 @@ var recordID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(:\
 
 // loggable hides a webhook's key, and, since a mistyped address still holds one, any part long enough to be a secret.
 func loggable(path string) string {
-	const shortestSecret = 32
+	const shortestSecret = 26
 	parts := strings.Split(path, "/")
 	for i, part := range parts {
 		if i >= 2 && parts[i-2] == "webhooks" || len(part) >= shortestSecret && !recordID.MatchString(part) {
@@ -55,11 +58,11 @@ func loggable(path string) string {
 // That is safe because each event is one write.
 type response struct {
 	http.ResponseWriter
-	keepAlive time.Duration
-	mutex     sync.Mutex
-	status    int
-	quiet     *time.Timer
-	ended     bool
+	mutex  sync.Mutex
+	status int
+	reason slog.Attr // Of a refusal. Its message is not logged, as that may quote the request.
+	quiet  *time.Timer
+	ended  bool
 }
 
 func (r *response) WriteHeader(status int) {
@@ -76,7 +79,7 @@ func (r *response) begin(status int) {
 	r.status = status
 	if r.Header().Get("Content-Type") == "text/event-stream" {
 		r.Header().Set("X-Accel-Buffering", "no") // Or nginx holds events back.
-		r.quiet = time.AfterFunc(r.keepAlive, r.comment)
+		r.quiet = time.AfterFunc(keepAliveEvery, r.comment)
 	}
 }
 
@@ -88,8 +91,14 @@ func (r *response) Write(data []byte) (int, error) {
 
 func (r *response) write(data []byte) (int, error) {
 	r.begin(http.StatusOK)
+	if r.status >= http.StatusBadRequest {
+		var problem api.Problem
+		if json.Unmarshal(data, &problem) == nil {
+			r.reason = slog.String("reason", problem.Reason)
+		}
+	}
 	if r.quiet != nil {
-		r.quiet.Reset(r.keepAlive)
+		r.quiet.Reset(keepAliveEvery)
 	}
 	_ = http.NewResponseController(r.ResponseWriter).SetWriteDeadline(time.Now().Add(writeLimit)) // On a dead connection, the write fails too.
 	return r.ResponseWriter.Write(data)

@@ -32,7 +32,7 @@ func (p *process) handler() http.Handler {
 	})
 	routes := server.Public(server.New(p.settings.Version, p.runner), p.store.keys(), p.store.nameOf)
 	limited := limits.before(limitBody(min(p.settings.MaxBody, maxBodyBytes), p.besideAPI(routes)))
-	return logged(p.settings.Logger, keepAliveEvery, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	return logged(p.settings.Logger, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set(api.EngineHeader, p.settings.Version)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		reads := request.Method == http.MethodGet || request.Method == http.MethodHead

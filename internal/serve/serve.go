@@ -2,7 +2,6 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
@@ -57,7 +56,7 @@ func (Host) Serve(ctx context.Context, settings serve.Settings, ready func(url, 
 		r.Detach = p.detachInto(working)
 	}
 	p.http = &http.Server{
-		Handler: p.handler(), BaseContext: baseContext(working), TLSConfig: socket.tls,
+		Handler: socket.asPublished(p.handler()), BaseContext: baseContext(working), TLSConfig: socket.tls,
 		ReadHeaderTimeout: headerLimit, ReadTimeout: uploadLimit, IdleTimeout: idleLimit, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(settings.Logger.Handler(), slog.LevelWarn),
 	}
@@ -68,7 +67,7 @@ func (Host) Serve(ctx context.Context, settings serve.Settings, ready func(url, 
 	failed := make(chan error, 1)
 	go func() { failed <- socket.serve(p.http) }()
 
-	url := cmp.Or(socket.publicURL, socket.url())
+	url := socket.url()
 	settings.Logger.Info("listening", "url", url, "workspace", settings.Name, "version", settings.Version)
 	p.warnIfLocked(working)
 	if err := ready(url, socket.Addr().String()); err != nil {
@@ -114,8 +113,8 @@ func (p *process) shutDown() {
 			p.http.Close()
 		}
 	}()
-	p.work.start(func() {
-		if err := p.stopJobs(last); err != nil {
+	p.work.start(func() { // It hands on the runs that outlast the grace period.
+		if err := p.stopJobs(grace); err != nil {
 			log.Warn("jobs did not finish", "error", err)
 		}
 	})

@@ -50,7 +50,7 @@ type Options struct {
 	PublicURL string        `flag:"public-url" value:"URL" help:"The address that clients use, if it is not the one listened on."`
 	Rate      int           `flag:"rate" default:"1000" min:"1" help:"Requests a second for each key, and for each address without one. A burst may be five times that."`
 	MaxBody   int           `flag:"max-body" value:"BYTES" default:"67108864" min:"1" help:"The largest request body. It can only be lowered."`
-	Grace     time.Duration `flag:"grace" default:"5s" help:"How long runs may go on after SIGINT or SIGTERM."`
+	Grace     time.Duration `flag:"grace" value:"DURATION" default:"5s" help:"How long runs may go on after SIGINT or SIGTERM."`
 }
 
 type siteInput struct {
