@@ -113,11 +113,13 @@ type RevisionHead struct {
 	CreatedBy     string `json:"createdBy"`
 	CreatedAt     int64  `json:"createdAt"`
 	IsCurrent     bool   `json:"isCurrent"` // It is the deployed revision.
+	// CurrentRevision is the deployed revision's number, which agents revisions get adds.
+	CurrentRevision int `json:"currentRevision,omitempty"`
 }
 
 // StripRevisionHead leaves only the body of a revision's JSON.
 func StripRevisionHead(object jsontext.Object) jsontext.Object {
-	head := []string{"agentId", "agentRevision", "createdBy", "createdAt", "isCurrent", "actor", "tenantId"}
+	head := []string{"agentId", "agentRevision", "createdBy", "createdAt", "isCurrent", "currentRevision", "actor", "tenantId"}
 	// Decoders ignore case, so a body's CreatedBy would pass for the head's.
 	return slices.DeleteFunc(slices.Clone(object), func(member jsontext.Member) bool {
 		return slices.ContainsFunc(head, func(key string) bool { return strings.EqualFold(key, member.Key) })

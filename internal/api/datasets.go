@@ -33,6 +33,12 @@ type DatasetRef struct {
 	Dataset string `path:"dataset"`
 }
 
+// AgentDatasetRef names a dataset as the hosted service does, under an agent.
+type AgentDatasetRef struct {
+	Agent   string `path:"agent"`
+	Dataset string `path:"dataset"`
+}
+
 // SampleQuery asks for a page of a dataset's samples.
 type SampleQuery struct {
 	DatasetRef
@@ -78,6 +84,8 @@ var (
 	DeleteDataset      = Op[DatasetRef, Dataset]{Method: "DELETE", Path: datasetPath, Scope: WriteAgents, Feature: "datasets"}
 	ListDatasetSamples = Op[SampleQuery, Page[Sample]]{Method: "GET", Path: datasetPath + "/samples", Scope: ReadTraces, Feature: "datasets"}
 	AddSample          = Op[SamplePayload, Sample]{Method: "POST", Path: datasetPath + "/samples", Scope: WriteAgents, Feature: "datasets"}
+	ListAgentDatasets  = Op[AgentRef, []Dataset]{Method: "GET", Path: "/agents/{agent}" + datasetsPath, Scope: ReadAgents}
+	GetAgentDataset    = Op[AgentDatasetRef, Dataset]{Method: "GET", Path: "/agents/{agent}" + datasetPath, Scope: ReadAgents}
 	ListMetrics        = Op[None, []Metric]{Method: "GET", Path: "/evaluationMetrics", Scope: ReadAgents}
 	CreateMetric       = Op[Payload[Metric], Metric]{Method: "POST", Path: "/evaluationMetrics", Scope: WriteAgents, Feature: "metrics create"}
 )

@@ -83,6 +83,8 @@ type Record struct {
 	Tally
 	Reason string          `json:"reason,omitempty"` // Why it did not complete, as error.reason.
 	Error  *exitcode.Error `json:"error,omitempty"`
+
+	AutomationGoverned bool `json:"automationGoverned"` // Only a hosted run can be.
 }
 
 // Tally is what a run has used and met so far.

@@ -131,10 +131,10 @@ type Outcome struct {
 	OutputCost           float64  `json:"output_cost"`
 	CachedCost           float64  `json:"cached_cost,omitempty"`
 	ThinkingCost         float64  `json:"thinking_cost,omitempty"`
-	CacheWriteTokens     int64    `json:"cache_write_tokens,omitempty"`
-	CacheWriteCost       float64  `json:"cache_write_cost,omitempty"`
-	WebSearchCalls       int64    `json:"web_search_calls,omitempty"`
-	WebSearchCost        float64  `json:"web_search_cost,omitempty"`
+	CacheWriteTokens     int64    `json:"cache_write_tokens"`
+	CacheWriteCost       float64  `json:"cache_write_cost"`
+	WebSearchCalls       int64    `json:"web_search_calls"`
+	WebSearchCost        float64  `json:"web_search_cost"`
 	ProviderReportedCost *float64 `json:"provider_reported_cost,omitempty"` // Absent when the provider named no cost.
 	CostUnknown          bool     `json:"cost_unknown,omitempty"`           // The model has no known price, so the costs are a lower bound.
 	ModelSource          string   `json:"model_source"`                     // live or scripted.

@@ -88,15 +88,18 @@ func getRevision(c *command.Call, in getRevisionInput) (any, error) {
 	ref := api.RevisionRef{Agent: in.Agent}
 	if in.Revision != nil && in.Current {
 		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "A number and --current each choose a revision.").WithHint("Pass one of the two.")
+	}
+	agent, err := command.Do(c, api.GetAgent, api.AgentRef{Agent: in.Agent})
+	if err != nil {
+		return nil, err
 	} else if in.Revision != nil {
 		ref.Revision = *in.Revision
-	} else if agent, err := command.Do(c, api.GetAgent, api.AgentRef{Agent: in.Agent}); err != nil {
-		return nil, err
 	} else if ref.Revision = agent.CurrentRevision; ref.Revision == 0 {
 		return nil, api.NotDeployed(in.Agent)
 	}
 	revision, err := command.Do(c, api.GetRevision, ref)
 	if err != nil || !in.AsDraft {
+		revision.CurrentRevision, revision.IsCurrent = agent.CurrentRevision, agent.CurrentRevision == ref.Revision
 		return revision, err
 	}
 	return revision.AsDraft()

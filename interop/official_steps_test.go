@@ -1,0 +1,90 @@
+//go:build interop
+
+package interop
+
+const asWritten = "Our body stays as its author wrote it, and theirs gains an empty value for each key left out."
+
+// officialSteps run in order, and later ones use what earlier ones made.
+var officialSteps = []officialStep{
+	{line: "login --token $TOKEN --workspace team --base-url $URL"},
+	{line: "workspaces list", want: `"workspace":"team"`},
+	{line: "keys create --name spare --preset admin", setUp: true, keep: "KEY=id"},
+	{line: "keys delete $KEY", exit: 16},
+	{line: "keys delete $KEY --yes"},
+
+	{line: "agents list", want: `"id":"echo"`},
+	{line: "agents get echo", want: `"id":"echo"`},
+	{line: "agents get nobody", exit: 11},
+	{line: "agents schema echo", want: `"name":"q"`},
+	{line: "agents validate echo -p q=Hi", want: `"valid":true`},
+	{line: "agents validate echo -p z=Hi", exit: 12, want: "missing_required"},
+	{line: "agents check echo", want: `"overall"`},
+	{line: "agents revisions get echo 1", want: "Hello."},
+	{line: "agents revisions get echo 1 --as-draft", want: "Hello.", lacks: map[string]string{
+		".comment": asWritten, ".assets": asWritten, ".slots": asWritten, ".integrationSlots": asWritten, ".integrationBindings": asWritten,
+	}},
+
+	{line: "agents draft pull echo", want: `"source":"revision"`},
+	{line: "agents draft push echo", want: `"version":1`},
+	{line: "agents draft status echo", want: `"local_edits":false`},
+	{line: "agents draft validate echo --file body.json", want: `"valid":true`},
+	{line: "agents draft run echo -p q=Hi", want: `"delta":"Hello."`, keep: "RECORD=record_id"},
+	{line: "agents executions list echo --origin TEST", want: `"status":"COMPLETED"`},
+	{line: "agents executions get echo $RECORD", want: `"status":"COMPLETED"`},
+	{line: "agents executions trace echo $RECORD", want: `"steps"`},
+	{line: "agents executions result echo $RECORD", want: "Hello."},
+	{line: "agents tests list echo", keep: "CHAT=id"},
+	{line: "agents tests watch echo", until: "stream_live", want: `"stopped"`},
+	{line: "agents tests delete echo $CHAT --yes"},
+	{line: "datasets create greetings --file samples.csv", setUp: true, keep: "DATASET=id"},
+	{line: "agents draft evaluate echo --dataset $DATASET --yes", want: `"status"`},
+
+	{line: "agents budget set echo --amount 5 --enforce", want: ":5"},
+	{line: "agents budget get echo", want: ":5"},
+	{line: "agents budget list echo", want: ":5"},
+	{line: "agents budget delete echo --yes"},
+
+	{line: "agents draft pull clerk"},
+	{line: "agents draft run clerk", want: "waiting_for_human", keep: "GATE=human_approval_request_id"},
+	{line: "agents approvals list clerk", want: "PENDING"},
+	{line: "agents approvals get clerk $GATE", want: "PENDING"},
+	{line: "agents approvals respond clerk $GATE --approve --yes"},
+	{line: "agents draft run clerk", setUp: true, keep: "GATE=human_approval_request_id"},
+	{line: "agents approvals cancel clerk $GATE --yes"},
+
+	{line: "participants create --file ada.json", keep: "ADA=id"},
+	{line: "participants create --file sage.json", setUp: true, keep: "SAGE=id"},
+	{line: "participants list", want: "Sage"},
+	{line: "participants get $ADA", want: "Ada"},
+	{line: "participants bind $ADA desk"},
+	{line: "capabilities create --file capability.json", keep: "CAPABILITY=id"},
+	{line: "capabilities list", want: "refunds"},
+	{line: "consult-pins create --file pin.json", keep: "PIN=id"},
+	{line: "consult-pins list --agent desk", want: "refunds"},
+	{line: "consult-pins delete $PIN --yes"},
+	{line: "capabilities delete $CAPABILITY --yes"},
+
+	{line: "agents sandbox open desk", keep: "SESSION=sessionId"},
+	{line: "agents sandbox draft $SESSION", want: `"hasDraft":false`},
+	{line: "agents sandbox turn $SESSION --as $ADA --text Hi", want: "accepted"},
+	{line: "agents sandbox stream $SESSION", want: `"outcome":"suspended"`, keep: "CONSULT=operationId"},
+	{line: "agents sandbox answer $SESSION $CONSULT --text Because --yes"},
+	{line: "agents sandbox stream $SESSION", want: `"text":"Noted."`},
+	{line: "agents topics list desk", keep: "TOPIC=id"},
+	{line: "agents topics messages desk $TOPIC", want: "Noted.", keep: "MESSAGE=id"},
+	{line: "agents sandbox fork desk $MESSAGE --send", want: `"resendText":"Hi"`},
+	// In agent mode we leave out the frames of a scenario that passed, unless asked.
+	{line: "agents sandbox test desk.test.json", ours: "agents sandbox test desk.test.json --transcripts", want: `"passed_count":1`},
+	{line: "agents sandbox test clerk.test.json", ours: "agents sandbox test clerk.test.json --transcripts", want: `"passed_count":1`},
+	{line: "agents memory forget-subject desk $ADA --yes"},
+
+	{line: "triggers create --file hook.json", setUp: true, keep: "TRIGGER=id"},
+	{line: "agents sandbox open echo", setUp: true, keep: "SESSION=sessionId"},
+	{line: "agents sandbox fire $SESSION --trigger $TRIGGER", want: "accepted"},
+	{line: "agents sandbox stream $SESSION", want: `"text":"Hello."`},
+	{line: "triggers fire $TRIGGER --yes"},
+	{line: "triggers unbind $TRIGGER echo --yes"},
+	{line: "triggers delete $TRIGGER --yes"},
+	{line: "participants unbind $ADA desk --yes"},
+	{line: "participants delete $ADA --yes"},
+}
