@@ -9,9 +9,10 @@ type benchCase struct {
 type measurement func(w *workspace, name string, rounds int) error
 
 var cases = []benchCase{
-	// These two come first: Linux counts the peak memory of this process in that of its children.
+	// These three come first: Linux counts the peak memory of this process in that of its children.
 	{"replay", replay},
 	{"promptfoo", besidePromptfoo},
+	{"streams", concurrentStreams},
 	{"describe", within(8, func(w *workspace) (subject, baseline invocation) {
 		return w.fruxon("describe", "agents", "draft", "run").printing(`"agents draft run"`), w.empty()
 	})},
@@ -34,4 +35,5 @@ var cases = []benchCase{
 	{"million-runs", within(1.5, func(w *workspace) (subject, baseline invocation) {
 		return w.listAmong(1_000_000), w.listAmong(1_000)
 	})},
+	{"killed-replica", killedReplica},
 }

@@ -21,7 +21,7 @@ func (l *Lease) Ticket() Ticket {
 
 // Adopt takes the lease that a ticket offers. Its last holder can write no more.
 func (s Store) Adopt(ctx context.Context, ticket Ticket) (lease *Lease, err error) {
-	err = s.DB.Write(ctx, func(tx db.Querier) error {
+	err = s.write(ctx, func(tx db.Querier) error {
 		lease, err = s.take(ctx, tx, ticket.Workspace, ticket.Run, "", "status = 'IN_PROGRESS' AND epoch = $6", ticket.Epoch)
 		return lease.explainLost(err)
 	})
@@ -37,7 +37,7 @@ func (s Store) Reopen(ctx context.Context, tx db.Querier, workspace string, stop
 }
 
 func (s Store) take(ctx context.Context, tx db.Querier, workspace, run, changes, condition string, expected any) (*Lease, error) {
-	lease := &Lease{db: s.DB, workspace: workspace, Record: api.Record{ID: run}}
+	lease := &Lease{store: s, workspace: workspace, Record: api.Record{ID: run}}
 	if err := s.Owner.register(); err != nil {
 		return lease, err
 	}
@@ -51,7 +51,7 @@ func (s Store) take(ctx context.Context, tx db.Querier, workspace, run, changes,
 
 // Read returns any run of a workspace, under a lease that cannot write.
 func (s Store) Read(ctx context.Context, q db.Querier, workspace, run string) (*Lease, error) {
-	lease := &Lease{db: s.DB, workspace: workspace}
+	lease := &Lease{store: s, workspace: workspace}
 	const thisRun = " FROM runs WHERE workspace = $1 AND id = $2"
 	err := q.QueryRowContext(ctx, "SELECT started_by"+thisRun, workspace, run).Scan(&lease.StartedBy)
 	if err == nil {

@@ -17,7 +17,7 @@ type Lease struct {
 	Record    api.Record // As it was when the lease was taken.
 	StartedBy string
 
-	db        *db.DB
+	store     Store
 	workspace string
 	epoch     int
 }
@@ -44,11 +44,13 @@ const underLease = " WHERE workspace = $1 AND id = $2 AND epoch = $3 AND status 
 
 // Append commits a step, unless the run has passed to someone else.
 func (l *Lease) Append(ctx context.Context, step Step) error {
-	write := l.db.Write
+	write := l.store.DB.Write
 	if step.Durable {
-		write = l.db.WriteDurably
+		write = l.store.DB.WriteDurably
 	}
-	return write(ctx, func(tx db.Querier) error { return l.AppendIn(ctx, tx, step) })
+	return l.store.inTurn(ctx, func() error {
+		return write(ctx, func(tx db.Querier) error { return l.AppendIn(ctx, tx, step) })
+	})
 }
 
 // AppendIn is Append as part of a larger transaction.
@@ -92,8 +94,20 @@ func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 
 // Renew shows that the owner lives, and reports whether someone asked it to stop.
 func (l *Lease) Renew(ctx context.Context) (cancelRequested bool, err error) {
-	err = l.db.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4"+underLease+"RETURNING cancel_requested",
-		l.workspace, l.Record.ID, l.epoch, db.Now()).Scan(&cancelRequested)
+	// Replicas may have a shorter limit. Otherwise a recent heartbeat will do, which spares a write.
+	if !l.store.Replicated {
+		var heartbeat int64
+		err = l.store.read(ctx, func() error {
+			return l.store.DB.QueryRowContext(ctx, "SELECT cancel_requested, heartbeat FROM runs"+underLease, l.workspace, l.Record.ID, l.epoch).Scan(&cancelRequested, &heartbeat)
+		})
+		if err != nil || time.Since(time.UnixMilli(heartbeat)) < LeaseLimit/6 {
+			return cancelRequested, l.explainLost(err)
+		}
+	}
+	err = l.store.inTurn(ctx, func() error {
+		return l.store.DB.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4"+underLease+"RETURNING cancel_requested",
+			l.workspace, l.Record.ID, l.epoch, db.Now()).Scan(&cancelRequested)
+	})
 	return cancelRequested, l.explainLost(err)
 }
 
@@ -125,7 +139,7 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 		heartbeat      int64
 	}
 	running, err := db.All(ctx, s.DB, func(row db.Row) (held, error) {
-		h := held{lease: Lease{db: s.DB, workspace: workspace, Record: api.Record{AgentID: agent}}}
+		h := held{lease: Lease{store: s, workspace: workspace, Record: api.Record{AgentID: agent}}}
 		err := row.Scan(&h.lease.Record.ID, &h.lease.epoch, &h.owner, &h.machine, &h.heartbeat)
 		return h, err
 	}, `SELECT id, epoch, owner, machine, heartbeat FROM runs
@@ -152,7 +166,7 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 func (l *Lease) interrupt(ctx context.Context, lastSeen int64) error {
 	failure := exitcode.New(exitcode.Generic, "interrupted", "The process that ran this stopped before the run ended.").
 		WithHint("fruxon agents executions resume %s %s goes on from where it stopped.", l.Record.AgentID, l.Record.ID)
-	return l.db.Write(ctx, func(tx db.Querier) error {
+	return l.store.write(ctx, func(tx db.Querier) error {
 		// The owner may have written since it was seen, so the tally is read again, under the row's lock.
 		var tally api.Tally
 		err := tx.QueryRowContext(ctx, "UPDATE runs SET epoch = epoch"+underLease+"RETURNING tally", l.workspace, l.Record.ID, l.epoch).Scan(db.JSON(&tally))

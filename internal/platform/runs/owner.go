@@ -15,16 +15,17 @@ import (
 // long as it lives, so others on the machine know at once when it has died; a
 // process id could be reused, or belong to another container.
 type Owner struct {
-	id, folder string
-	lock       *flock.Flock
-	register   func() error
-	machine    func() string
-	followers  followers
+	id, folder       string
+	lock             *flock.Flock
+	register         func() error
+	machine          func() string
+	followers        followers
+	writing, reading turns
 }
 
 // NewOwner touches folder only when the first run starts.
 func NewOwner(folder string) *Owner {
-	o := &Owner{id: uuid.NewString(), folder: folder}
+	o := &Owner{id: uuid.NewString(), folder: folder, writing: make(turns, 1), reading: make(turns, readers)}
 	o.lock = flock.New(filepath.Join(folder, o.id))
 	o.register = sync.OnceValue(func() error {
 		if err := os.MkdirAll(folder, 0o700); err != nil {

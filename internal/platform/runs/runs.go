@@ -66,8 +66,8 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 	if run.ID = cmp.Or(run.ID, id.String()); run.SessionID == "" {
 		run.SessionID = uuid.NewString()
 	}
-	lease := &Lease{db: s.DB, workspace: who.Workspace, epoch: 1, StartedBy: who.User}
-	return lease, s.DB.Write(ctx, func(tx db.Querier) error {
+	lease := &Lease{store: s, workspace: who.Workspace, epoch: 1, StartedBy: who.User}
+	return lease, s.write(ctx, func(tx db.Querier) error {
 		lease.Record, err = scanRecord(tx.QueryRowContext(ctx, `
 			INSERT INTO runs (workspace, id, agent, revision, origin, started_by, session_id, status, start_time, tally, owner, machine, epoch, heartbeat)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, 'IN_PROGRESS', $8, $9, $10, $11, 1, $8) RETURNING `+recordColumns,
@@ -111,11 +111,15 @@ func Journal[Entry any](ctx context.Context, s Store, workspace, run string) ([]
 }
 
 // Frames returns the stored events that follow the one numbered after.
-func (s Store) Frames(ctx context.Context, workspace, run string, after int) ([]api.Event, error) {
-	return db.All(ctx, s.DB, func(row db.Row) (event api.Event, err error) {
-		err = row.Scan(&event.ID, &event.Name, db.JSON(&event.Data))
-		return event, err
-	}, "SELECT seq, name, data FROM frames WHERE workspace = $1 AND run = $2 AND seq > $3 ORDER BY seq", workspace, run, after)
+func (s Store) Frames(ctx context.Context, workspace, run string, after int) (frames []api.Event, err error) {
+	err = s.read(ctx, func() error {
+		frames, err = db.All(ctx, s.DB, func(row db.Row) (event api.Event, err error) {
+			err = row.Scan(&event.ID, &event.Name, db.JSON(&event.Data))
+			return event, err
+		}, "SELECT seq, name, data FROM frames WHERE workspace = $1 AND run = $2 AND seq > $3 ORDER BY seq", workspace, run, after)
+		return err
+	})
+	return frames, err
 }
 
 // Joining ” keeps the planner off the index that spans all runs of an origin.

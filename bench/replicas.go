@@ -1,0 +1,18 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"regexp"
+)
+
+// killedReplica reports the interop test that kills one of two replicas, as that has a PostgreSQL.
+func killedReplica(_ *workspace, name string, _ int) error {
+	output, err := exec.Command("go", "test", "-tags=interop", "-count=1", "-v", "-run=TestReplicasShareRuns/killed", "fruxon/interop").CombinedOutput()
+	summary := regexp.MustCompile(`killed: (\d+ runs moved.*)`).FindSubmatch(output)
+	if err != nil || summary == nil {
+		return fmt.Errorf("the test did not pass (%v):\n%s", err, output)
+	}
+	fmt.Printf("%-20s %s\n", name, summary[1])
+	return nil
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tmaxmax/go-sse"
+
+	"fruxon/internal/api"
+	"fruxon/internal/provider/providertest"
+)
+
+const (
+	streamCount   = 1000
+	streamWords   = 50
+	wordEvery     = 100 * time.Millisecond
+	streamLimitMB = 500
+	streamLimit   = 60 * time.Second
+)
+
+// concurrentStreams has one server hold many runs at once, and checks every frame of each.
+func concurrentStreams(w *workspace, name string, _ int) error {
+	ctx, cancel := context.WithTimeout(context.Background(), streamLimit)
+	defer cancel()
+	var answer strings.Builder
+	for i := range streamWords {
+		fmt.Fprintf(&answer, "word%d ", i)
+	}
+	model := httptest.NewServer(crowdedModel(ctx, answer.String()))
+	defer model.Close()
+	env := []string{"OPENAI_BASE_URL=" + model.URL + "/v1", "OPENAI_API_KEY=unused"}
+	w.setUp("init")
+	w.write("desk.agent.yaml", "id: desk\ndefinition: {userPrompt: {template: Hello}, provider: {providerId: openai, model: fake-model}}\n")
+	w.once(w.fruxon("apply", "desk.agent.yaml").with(env...))
+	if w.err != nil {
+		return w.err
+	}
+	var key struct{ Token string }
+	var listening struct{ URL string }
+	bootstrap, err := w.fruxon("serve", "bootstrap").start(&key)
+	if err != nil {
+		return err
+	}
+	if err := bootstrap.Wait(); err != nil {
+		return err
+	}
+	server, err := w.fruxon("serve", "--listen", "127.0.0.1:0").with(env...).start(&listening)
+	if err != nil {
+		return err
+	}
+
+	var readers sync.WaitGroup
+	var frames, broken atomic.Int64
+	faults, started := make([]error, streamCount), time.Now()
+	for i := range faults {
+		readers.Go(func() {
+			if faults[i] = readStream(ctx, listening.URL, key.Token, answer.String(), &frames); faults[i] != nil {
+				broken.Add(1)
+			}
+		})
+	}
+	readers.Wait()
+	took := time.Since(started)
+	if server.Process.Signal(os.Interrupt) != nil {
+		_ = server.Process.Kill() // Windows has no interrupt to send.
+	}
+	_ = server.Wait() // The streams tell whether it worked.
+	peak := peakMB(server.ProcessState)
+	fmt.Printf("%-20s %10.2f   %d of %d streams whole, %d frames\n", name, milliseconds(took), streamCount-broken.Load(), streamCount, frames.Load())
+	fmt.Printf("%-20s %10.2f %21s %8d\n", name+" MB", peak, "", streamLimitMB)
+	if err = cmp.Or(faults...); peak >= streamLimitMB {
+		err = errors.Join(err, fmt.Errorf("%.0f MB misses the target of %d MB", peak, streamLimitMB))
+	}
+	return err
+}
+
+// start leaves a process running, once it has printed its first JSON value.
+func (i invocation) start(first any) (*exec.Cmd, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(i.program, i.args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = i.dir, i.env, &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := json.NewDecoder(stdout).Decode(first); err != nil {
+		err = errors.Join(err, cmd.Process.Kill(), cmd.Wait())
+		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+	}
+	return cmd, nil
+}
+
+// crowdedModel answers nobody until all have asked, which proves that the runs are open at once.
+func crowdedModel(ctx context.Context, answer string) http.HandlerFunc {
+	var asked atomic.Int64
+	full := make(chan struct{})
+	return func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) == streamCount {
+			close(full)
+		}
+		select {
+		case <-full:
+			providertest.New(providertest.Reply{Text: answer}).ServeHTTP(pacedWriter{w}, r)
+		case <-ctx.Done():
+		}
+	}
+}
+
+// pacedWriter sends a model's deltas at a real one's pace.
+type pacedWriter struct{ http.ResponseWriter }
+
+func (p pacedWriter) Write(data []byte) (int, error) {
+	for event := range bytes.SplitAfterSeq(data, []byte("\n\n")) {
+		if _, err := p.ResponseWriter.Write(event); err != nil {
+			return 0, err
+		}
+		if bytes.Contains(event, []byte("word")) {
+			p.ResponseWriter.(http.Flusher).Flush()
+			time.Sleep(wordEvery)
+		}
+	}
+	return len(data), nil
+}
+
+// readStream requires frames numbered without a gap, the whole answer, and a good end.
+func readStream(ctx context.Context, url, token, answer string, frames *atomic.Int64) error {
+	request, err := http.NewRequestWithContext(ctx, "POST", url+api.TenantPrefix+"team/agents/desk:stream", strings.NewReader(`{"parameters":{}}`))
+	if err != nil {
+		return err
+	}
+	request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		said, _ := io.ReadAll(response.Body) // The status is the fault.
+		return fmt.Errorf("%s: %s", response.Status, said)
+	}
+	var text strings.Builder
+	var last sse.Event
+	count := 0
+	for event, err := range sse.Read(response.Body, nil) {
+		if err != nil {
+			return err
+		}
+		if count++; event.LastEventID != strconv.Itoa(count) {
+			return fmt.Errorf("frame %d is %+v", count, event)
+		}
+		var piece api.TextEvent
+		if last = event; event.Type == piece.EventName() && json.Unmarshal([]byte(event.Data), &piece) == nil {
+			text.WriteString(piece.Chunk)
+		}
+		frames.Add(1)
+	}
+	if last.Type != (api.RunResult{}).EventName() || text.String() != answer {
+		return fmt.Errorf("a stream said %q, and ended with %+v", &text, last)
+	}
+	return nil
+}
