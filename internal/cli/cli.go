@@ -57,7 +57,7 @@ func App(version string, engine Engine) *command.App {
 			if err != nil {
 				return nil, err
 			}
-			target, err := workspace.Resolve(home, workspace.Choice{Name: c.Workspace, BaseURL: c.BaseURL}, c.Getenv)
+			target, err := workspace.ResolveContext(c.Ctx, home, workspace.Choice{Name: c.Workspace, BaseURL: c.BaseURL}, c.Getenv)
 			if err != nil {
 				return nil, err
 			}

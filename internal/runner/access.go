@@ -54,6 +54,20 @@ func (r *Runner) MayRun(ctx context.Context, who api.Principal, id string) error
 		WithHint("Its owner, %s, can change that: fruxon agents update %s --respond-to allowlist:%s", agent.Owner, id, who.User)
 }
 
+// mayControl lets a key that can only execute stop or resume no run but its user's own.
+func (r *Runner) mayControl(ctx context.Context, who api.Principal, record api.Record) error {
+	if !who.Admin && !slices.Contains(who.Scopes, api.WriteAgents) {
+		run, err := r.Runs.Read(ctx, r.Runs.DB, who.Workspace, record.ID)
+		if err != nil {
+			return err
+		}
+		if run.StartedBy != who.User {
+			return exitcode.New(exitcode.Auth, "not_your_run", "Someone else started this run.").WithHint("Ask them, or an admin.")
+		}
+	}
+	return r.MayRun(ctx, who, record.AgentID)
+}
+
 // UpdateAgent lets only an agent's owner, or an admin, say who may run it.
 func (r *Runner) UpdateAgent(ctx context.Context, who api.Principal, request api.AgentPayload[api.AgentChanges]) (api.Agent, error) {
 	if wanted := request.Body.RespondTo; wanted != nil && !who.Admin {

@@ -15,7 +15,7 @@ import (
 func (r *Runner) Resume(ctx context.Context, who api.Principal, request api.RecordPayload[api.Launch], emit Emit) error {
 	record, err := r.Runs.Get(ctx, who, request.RecordRef)
 	if err == nil {
-		err = r.MayRun(ctx, who, record.AgentID)
+		err = r.mayControl(ctx, who, record)
 	}
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func (r *run) announceRestart(ctx context.Context, record *recorder) error {
 func (r *Runner) Cancel(ctx context.Context, who api.Principal, ref api.RecordRef) (*api.CancelRequested, error) {
 	record, err := r.Runs.Get(ctx, who, ref)
 	if err == nil {
-		err = r.MayRun(ctx, who, record.AgentID)
+		err = r.mayControl(ctx, who, record)
 	}
 	if err != nil || record.Status == api.Cancelled {
 		return nil, err

@@ -43,7 +43,7 @@ func hasWorkspace(c *command.Call) bool {
 	if err != nil {
 		return false
 	}
-	target, err := workspace.Resolve(home, workspace.Choice{Name: c.Workspace, BaseURL: c.BaseURL}, c.Getenv)
+	target, err := workspace.ResolveContext(c.Ctx, home, workspace.Choice{Name: c.Workspace, BaseURL: c.BaseURL}, c.Getenv)
 	if err == nil && target.Name == workspace.Local {
 		_, err = os.Stat(workspace.DatabasePath(home))
 	}
