@@ -7,10 +7,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,23 +31,22 @@ var unfuzzed = []string{
 	"get_agents_agent_testChats_subscribe", "get_fruxon_sessions_session_stream",
 }
 
-// TestSchemathesis holds fruxon serve to schemas/openapi.json. The first pass
-// names things that exist, so that it sees real answers. The second makes names up.
+// TestSchemathesis holds fruxon serve to schemas/openapi.json. It names things that
+// exist, so that it sees real answers, then ends them, and then makes names up.
 func TestSchemathesis(t *testing.T) {
 	schemathesis := filepath.Join(pipInstall(t, "schemathesis==4.32.5", "hypothesis==6.177.3"), "schemathesis")
 	s := newSandbox(t)
 	team := startFuzzedServer(s)
-	existing := team.populate()
+	existing, document := team.populate(), fuzzedDocument(s)
 
 	fuzz := func(name, parameters string, flags ...string) {
 		config := s.write(name+".toml", "[parameters]\n\"path.workspace\" = \"team\"\n"+parameters)
 		args := []string{
-			"--config-file", config, "run", filepath.Join(repository, "schemas", "openapi.json"),
+			"--config-file", config, "run", document,
 			"--url", team.url, "--header", "Authorization: Bearer " + team.token, "--max-redirects", "0", "--request-timeout", "30",
 			"--checks", "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
 			"--phases", "fuzzing", "--seed", "1", "--no-shrink", "--generation-database", "none", "--generation-with-security-parameters", "false",
 			"--suppress-health-check", "all", "--warnings", "off", "--no-color",
-			"--exclude-operation-id-regex", "^(" + strings.Join(unfuzzed, "|") + ")$",
 		}
 		report, err := s.command(schemathesis, append(args, flags...)...).CombinedOutput()
 		if err != nil {
@@ -54,8 +55,33 @@ func TestSchemathesis(t *testing.T) {
 			t.Logf("%s:\n%s", name, report)
 		}
 	}
-	fuzz("existing", existing, "--max-examples", "8", "--exclude-method", "DELETE")
+	const ending = `^DELETE |:(close|rotateKey)$`
+	fuzz("existing", existing, "--max-examples", "5", "--exclude-name-regex", ending)
+	fuzz("ending", existing, "--max-examples", "2", "--include-name-regex", ending)
 	fuzz("invented", "", "--max-examples", "3")
+}
+
+// fuzzedDocument copies the document without the unfuzzed operations. A flag would
+// not be safe: given two patterns, schemathesis excludes only what matches both.
+func fuzzedDocument(s *sandbox) string {
+	content, err := os.ReadFile(filepath.Join(repository, "schemas", "openapi.json"))
+	must(s.t, err)
+	var document object
+	must(s.t, json.Unmarshal(content, &document))
+	missing := slices.Clone(unfuzzed)
+	for _, methods := range document["paths"].(object) {
+		maps.DeleteFunc(methods.(object), func(_ string, operation any) bool {
+			at := slices.Index(missing, operation.(object)["operationId"].(string))
+			if at >= 0 {
+				missing = slices.Delete(missing, at, at+1)
+			}
+			return at >= 0
+		})
+	}
+	if len(missing) > 0 {
+		s.t.Fatalf("the document has no %v: if they were renamed, they must still be left out", missing)
+	}
+	return s.writeJSON("openapi.json", document)
 }
 
 type fuzzedServer struct {
@@ -109,8 +135,15 @@ func (f fuzzedServer) populate() string {
 	ids["dataset"] = f.send("POST", "/evaluationDatasets", "id", object{"name": "greetings", "samples": []object{{"expected": "Hello."}}})
 	ids["capability"] = f.send("POST", "/capabilities", "id", object{"name": "greeting", "area": "manners", "description": "Greets people."})
 	ids["participant"] = f.send("POST", "/participants", "id", object{"kind": "PERSON", "displayName": "Ada"})
+	f.send("PUT", "/participants/"+ids["participant"]+"/bindings/"+ids["agent"], "", object{})
 	ids["trigger"] = f.send("POST", "/triggers", "id", object{"kind": "WEBHOOK", "displayName": "Orders"})
+	ids["webhookKey"] = f.send("POST", "/triggers/"+ids["trigger"]+":rotateKey", "webhookKey", nil)
+	f.send("PUT", "/triggers/"+ids["trigger"]+"/bindings/"+ids["agent"], "", object{})
+	f.send("PUT", agent+"/revisions/1/draft", "", body)
+	ids["evaluation"] = f.send("POST", agent+":evaluate", "id", object{"datasetId": ids["dataset"], "candidateRevision": 1})
+	ids["key"] = f.send("POST", "/tokens:generate", "id", object{"name": "spare", "preset": "runner"})
 	ids["session"] = f.send("POST", "/fruxon/sessions", "sessionId", object{"agentId": ids["agent"]})
+	f.send("POST", "/fruxon/sessions/"+ids["session"]+"/turns", "", object{"participantId": ids["participant"], "text": "Hello?"})
 	var settings strings.Builder
 	for name, id := range ids {
 		fmt.Fprintf(&settings, "\"path.%s\" = %q\n", name, id)
