@@ -31,7 +31,7 @@ var officialSteps = []officialStep{
 	{line: "agents draft run echo -p q=Hi", want: `"delta":"Hello."`, keep: "RECORD=record_id"},
 	{line: "agents executions list echo --origin TEST", want: `"status":"COMPLETED"`},
 	{line: "agents executions get echo $RECORD", want: `"status":"COMPLETED"`},
-	{line: "agents executions trace echo $RECORD", want: `"steps"`},
+	{line: "agents executions trace echo $RECORD", want: `"LLM_STEP"`},
 	{line: "agents executions result echo $RECORD", want: "Hello."},
 	{line: "agents tests list echo", keep: "CHAT=id"},
 	{line: "agents tests watch echo", until: "stream_live", want: `"stopped"`},

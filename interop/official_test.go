@@ -31,8 +31,6 @@ type officialStep struct {
 	keep  string // NAME=key keeps the first value under that key as $NAME.
 	// lacks names the official output's keys that ours is without, and why.
 	lacks map[string]string
-	// otherWrites says why the clients change things by different requests.
-	otherWrites string
 }
 
 type stepResult struct {
@@ -59,8 +57,8 @@ func TestOfficialCommands(t *testing.T) {
 }
 
 func (step officialStep) compare(t *testing.T, our, their stepResult) {
-	if same := slices.Equal(our.writes, their.writes); same != (step.otherWrites == "") {
-		t.Errorf("our writes: %q\nofficial writes: %q\nallowed difference: %q", our.writes, their.writes, step.otherWrites)
+	if !slices.Equal(our.writes, their.writes) {
+		t.Errorf("our writes: %q\nofficial writes: %q", our.writes, their.writes)
 	}
 	ourKeys, lacking := keysOf(our.stdout), []string{}
 	for key := range keysOf(their.stdout) {

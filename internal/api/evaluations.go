@@ -10,9 +10,15 @@ import (
 // EvaluationRequest starts an evaluation. Only our engine takes metrics and parallel.
 type EvaluationRequest struct {
 	DatasetID         string   `json:"datasetId"`
-	CandidateRevision int      `json:"candidateRevision"` // The revision that the draft forks from.
+	CandidateRevision int      `json:"candidateRevision,omitempty"` // The revision that the draft forks from.
 	Metrics           []string `json:"metrics,omitempty"`
 	Parallel          int      `json:"parallel,omitempty"`
+}
+
+// DraftEvaluation is an EvaluationRequest whose route names the draft.
+type DraftEvaluation struct {
+	DraftRef
+	Body EvaluationRequest
 }
 
 // EvaluationPlanQuery asks what an EvaluationRequest would do.
@@ -132,6 +138,7 @@ type EvaluatedSampleQuery struct {
 
 var (
 	Evaluate             = Op[AgentPayload[EvaluationRequest], Evaluation]{Method: "POST", Path: "/agents/{agent}:evaluate", Scope: ExecuteAgents}
+	EvaluateDraft        = Op[DraftEvaluation, Evaluation]{Method: "POST", Path: draftPath + ":evaluate", Scope: ExecuteAgents}
 	PlanEvaluation       = Op[EvaluationPlanQuery, EvaluationPlan]{Method: "GET", Path: "/agents/{agent}/evaluationPlan", Scope: ExecuteAgents, Feature: "draft evaluate --dry-run"}
 	ListEvaluations      = Op[EvaluationQuery, Page[Evaluation]]{Method: "GET", Path: "/agents/{agent}/evaluationRuns", Scope: ReadTraces}
 	GetEvaluation        = Op[EvaluationRef, Evaluation]{Method: "GET", Path: "/agents/{agent}/evaluationRuns/{evaluation}", Scope: ReadTraces}

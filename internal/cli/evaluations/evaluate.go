@@ -79,7 +79,7 @@ func evaluate(c *command.Call, in evaluateInput) (any, error) {
 	if in.Parallel != nil {
 		request.Parallel = *in.Parallel
 	}
-	result, err := command.Do(c, api.Evaluate, api.AgentPayload[api.EvaluationRequest]{Agent: in.Agent, Body: request})
+	result, err := command.Do(c, api.EvaluateDraft, api.DraftEvaluation{DraftRef: api.DraftRef{RevisionRef: api.RevisionRef{Agent: in.Agent, Revision: request.CandidateRevision}}, Body: request})
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,12 @@ type Fired struct {
 	Outcome    string     `json:"outcome"`                               // FIRED or FILTERED.
 	FilteredBy *int       `json:"filtered_by_condition_index,omitempty"` // The first condition of ALL that did not hold.
 	Runs       []FiredRun `json:"runs"`
+	// The stored event, under the names that triggers events and the official client use.
+	EventID        string   `json:"id,omitempty"`
+	EventTriggerID string   `json:"triggerId"`
+	Source         string   `json:"source,omitempty"`
+	FiredAgentIDs  []string `json:"firedAgentIds"`
+	CreatedAt      int64    `json:"createdAt,omitempty"`
 }
 
 // FiredRun is what became of one agent's run.
@@ -35,6 +41,9 @@ type FiredRun struct {
 	Status   string          `json:"status" jsonschema:"enum=completed,enum=failed,enum=waiting_for_human,enum=detached"`
 	Done     *ndjson.Done    `json:"done,omitempty"` // The run's closing frame.
 	Error    *exitcode.Error `json:"error,omitempty"`
+	// The same ids, under the stored event's names.
+	EventAgentID  string `json:"agentId"`
+	EventRecordID string `json:"recordId"`
 }
 
 func fireCommand() command.Command {
@@ -79,7 +88,10 @@ func fire(c *command.Call, in fireInput) (Fired, error) {
 	if err != nil {
 		return Fired{}, err
 	}
-	fired := Fired{TriggerID: found.ID, Outcome: cmp.Or(firing.Outcome, api.EventFired), FilteredBy: firing.FilteredByConditionIndex, Runs: []FiredRun{}}
+	fired := Fired{
+		EventID: firing.ID, EventTriggerID: found.ID, Source: firing.Source, FiredAgentIDs: append([]string{}, firing.FiredAgentIDs...), CreatedAt: firing.CreatedAt,
+		TriggerID: found.ID, Outcome: cmp.Or(firing.Outcome, api.EventFired), FilteredBy: firing.FilteredByConditionIndex, Runs: []FiredRun{},
+	}
 	if fired.Outcome == api.EventFiltered {
 		c.Notice(command.Notice{Reason: "payload_filtered", Message: "The trigger's filter did not let this payload through, so nothing ran.", Hint: "fruxon triggers get " + found.ID + " shows the filter."})
 	} else if len(firing.Runs) == 0 {
@@ -99,7 +111,7 @@ func fire(c *command.Call, in fireInput) (Fired, error) {
 }
 
 func follow(c *command.Call, started api.TriggerRun, detach bool) FiredRun {
-	run := FiredRun{Agent: started.AgentID, RecordID: started.RecordID, Status: "detached", Error: started.Error}
+	run := FiredRun{Agent: started.AgentID, RecordID: started.RecordID, Status: "detached", Error: started.Error, EventAgentID: started.AgentID, EventRecordID: started.RecordID}
 	if run.Error == nil && !detach {
 		var err error
 		if run.Done, err = runview.Await(c, api.RecordRef{Agent: run.Agent, Record: run.RecordID}); err != nil {
