@@ -38,6 +38,7 @@ type replica struct {
 	cmd        *exec.Cmd
 	url, token string
 	log        func() string
+	opened     atomic.Int64 // Streams that have had a frame.
 	waiting    atomic.Int64 // Runs whose write is done, and whose last turn the model holds back.
 }
 
@@ -94,7 +95,8 @@ func loseOneReplica(t *testing.T, address string, signal syscall.Signal) {
 		return strings.Fields(string(content))
 	}
 	if !eventually(time.Minute, func() bool {
-		return len(written()) == replicaRuns+1 && pair[0].waiting.Load()+pair[1].waiting.Load() > replicaRuns*3/4
+		return len(written()) == replicaRuns+1 && pair[0].opened.Load()+pair[1].opened.Load() == replicaRuns &&
+			pair[0].waiting.Load()+pair[1].waiting.Load() > replicaRuns*3/4
 	}) {
 		t.Errorf("only these writes arrived: %v\n%s", written(), pair[0].log())
 	}
@@ -132,8 +134,8 @@ func loseOneReplica(t *testing.T, address string, signal syscall.Signal) {
 	if moved < int(held) || held == 0 {
 		t.Errorf("the replica held %d runs or more, and %d went on elsewhere", held, moved)
 	}
-	t.Logf("%s: %d runs moved, %d of them before their write was answered; %d completed and %d paused within %.1f s; %d writes, each once",
-		signal, moved, int64(moved)-held, completed, paused, time.Since(lost).Seconds(), len(seen))
+	t.Logf("%s: %d runs moved; %d completed and %d paused within %.1f s; %d writes, each once",
+		signal, moved, completed, paused, time.Since(lost).Seconds(), len(seen))
 }
 
 func (r *replica) start(address, token string, stopped <-chan struct{}) {
@@ -153,7 +155,8 @@ func (r *replica) start(address, token string, stopped <-chan struct{}) {
 var orderNumber = regexp.MustCompile(`order-(\d+)`)
 
 // model has each run write its order, and holds its answer until a replica has
-// stopped. One write in four is slow, so that the stop finds some unanswered.
+// stopped. One write in four is slow, so that the stop finds some unanswered;
+// the model then asks for them again.
 func (r *replica) model(stopped <-chan struct{}) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body) // A request that was cut off names no order.
@@ -163,7 +166,7 @@ func (r *replica) model(stopped <-chan struct{}) http.HandlerFunc {
 			return
 		}
 		reply := providertest.Reply{Text: "It is written."}
-		if strings.Contains(string(body), `"role":"tool"`) {
+		if strings.Contains(string(body), `"role":"tool"`) && !strings.Contains(string(body), "not known whether") {
 			r.waiting.Add(1)
 			select {
 			case <-stopped:
@@ -222,7 +225,9 @@ func (r *replica) events(method, route, body, after string) (events []sse.Event,
 		if err != nil {
 			return events, err
 		}
-		events = append(events, event)
+		if events = append(events, event); len(events) == 1 {
+			r.opened.Add(1)
+		}
 	}
 	return events, nil
 }
