@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -11,7 +12,7 @@ func killedReplica(_ *workspace, name string, _ int) error {
 	output, err := exec.Command("go", "test", "-tags=interop", "-count=1", "-v", "-run=TestReplicasShareRuns/killed", "fruxon/interop").CombinedOutput()
 	summary := regexp.MustCompile(`killed: (\d+ runs moved.*)`).FindSubmatch(output)
 	if err != nil || summary == nil {
-		return fmt.Errorf("the test did not pass (%v):\n%s", err, output)
+		return errors.Join(err, fmt.Errorf("the test did not pass:\n%s", output))
 	}
 	fmt.Printf("%-20s %s\n", name, summary[1])
 	return nil
