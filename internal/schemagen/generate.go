@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -31,6 +32,8 @@ func generate() (map[string][]byte, error) {
 	if err := reflector.AddGoComments("fruxon", "./internal", jsonschema.WithFullComment()); err != nil {
 		return nil, err
 	}
+	// This package's own comments would be found under go test, but not under go run, where its path is main.
+	maps.DeleteFunc(reflector.CommentMap, func(name, _ string) bool { return strings.HasPrefix(name, "fruxon/internal/schemagen.") })
 	files := map[string][]byte{}
 	for _, file := range wanted {
 		encoded, err := json.Marshal(schemaOf(reflector, file))
