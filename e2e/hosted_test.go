@@ -29,6 +29,7 @@ type canned struct {
 type received struct {
 	Route   string      `json:"route"`
 	Query   string      `json:"query"`
+	Host    string      `json:"host"`
 	Headers http.Header `json:"headers"`
 	Body    string      `json:"body"`
 }
@@ -45,7 +46,7 @@ func (h *hostedService) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route := r.Method + " " + strings.TrimPrefix(r.URL.Path, "/v1/tenants/acme")
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.requests = append(h.requests, received{route, r.URL.RawQuery, r.Header, string(body)})
+	h.requests = append(h.requests, received{route, r.URL.RawQuery, r.Host, r.Header, string(body)})
 	reply := canned{Status: http.StatusNotFound}
 	if replies := h.routes[route]; len(replies) > 0 {
 		reply, h.routes[route] = replies[0], replies[min(1, len(replies)-1):]

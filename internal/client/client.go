@@ -2,12 +2,11 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -30,6 +29,7 @@ type Client struct {
 	transport                 http.RoundTripper
 	embedded                  bool
 	close                     func()
+	debug                     func(DebugLine)
 
 	reached, ownEngine, written atomic.Bool
 }
@@ -38,7 +38,15 @@ type Client struct {
 func Remote(workspace, baseURL, token string) *Client {
 	dialer := &net.Dialer{Timeout: connectLimit}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DialContext: dialer.DialContext, TLSHandshakeTimeout: connectLimit, ForceAttemptHTTP2: true}
+	transport.OnProxyConnectResponse = checkTunnel
 	return &Client{workspace: workspace, baseURL: strings.TrimRight(baseURL, "/"), token: token, transport: transport, close: transport.CloseIdleConnections}
+}
+
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusProxyAuthRequired {
+		return exitcode.New(exitcode.Auth, exitcode.Auth.Slug(), "The proxy answered %d.", response.StatusCode).WithHint(proxyHint)
+	}
+	return nil
 }
 
 // Workspace is the workspace's name.
@@ -59,7 +67,7 @@ func (c *Client) Hosted(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	if !c.reached.Load() {
-		if _, err := Do(ctx, c, api.GetEngine, api.None{}); err != nil && !exitcode.Is(err, exitcode.NotFound) {
+		if _, err := Do(ctx, c, api.GetEngine, api.None{}); err != nil && !c.ownEngine.Load() && !exitcode.Is(err, exitcode.NotFound) {
 			return false, err
 		}
 	}
@@ -79,15 +87,16 @@ func (c *Client) RequireEngine(ctx context.Context, feature string) error {
 // Do calls an operation.
 func Do[Req, Resp any](ctx context.Context, c *Client, op api.Op[Req, Resp], request Req) (Resp, error) {
 	var result Resp
-	body, err := c.send(ctx, api.Route(op), request, "application/json")
+	x, err := c.prepare(ctx, api.Route(op), request, jsonType)
+	if err != nil {
+		return result, err
+	}
+	body, err := c.send(ctx, x)
 	if err != nil {
 		return result, err
 	}
 	defer body.Close()
-	data, err := io.ReadAll(io.LimitReader(body, maxResponseBytes))
-	if err != nil {
-		return result, body.explain(err)
-	}
+	data := body.whole
 	if _, ignored := any(result).(api.None); ignored || body.status == http.StatusNoContent || body.status == http.StatusAccepted && len(data) == 0 {
 		return result, nil
 	}
@@ -100,55 +109,4 @@ func Do[Req, Resp any](ctx context.Context, c *Client, op api.Op[Req, Resp], req
 func (c *Client) unexpected(err error) error {
 	return exitcode.New(exitcode.Server, "unexpected_response", "%s did not answer as the Fruxon API does: %w.", c.baseURL, err).
 		WithHint("Check the base URL, and any proxy in between.")
-}
-
-// send returns the body of a successful response. It follows no redirect, so
-// the key goes to the base URL and nowhere else.
-func (c *Client) send(ctx context.Context, route api.Route, request any, accept string) (*responseBody, error) {
-	if route.Feature != "" {
-		if err := c.RequireEngine(ctx, route.Feature); err != nil {
-			return nil, err
-		}
-	}
-	wire, err := api.Encode(request)
-	if err != nil {
-		return nil, err
-	}
-	address := c.baseURL + api.TenantPrefix + api.EscapeSegment(c.workspace) + route.Expand(wire.Path)
-	if len(wire.Query) > 0 {
-		address += "?" + wire.Query.Encode()
-	}
-	if wire.Body == nil && route.Method == http.MethodPost {
-		wire.Body = []byte("{}")
-	}
-	body := c.watch(ctx, route)
-	outgoing, err := http.NewRequestWithContext(body.ctx, route.Method, address, bytes.NewReader(wire.Body))
-	if err != nil {
-		body.Close()
-		return nil, err
-	}
-	outgoing.Header = wire.Header
-	outgoing.Header.Set("Accept", accept)
-	if wire.Body != nil {
-		outgoing.Header.Set("Content-Type", "application/json")
-	}
-	if c.token != "" {
-		outgoing.Header.Set("Authorization", "Bearer "+c.token)
-	}
-	if route.Method != http.MethodGet {
-		c.written.Store(true)
-	}
-	response, err := c.transport.RoundTrip(outgoing) //nolint:bodyclose // responseBody closes it.
-	if err != nil {
-		defer body.Close()
-		return nil, body.explain(err)
-	}
-	body.source, body.status = response.Body, response.StatusCode
-	c.ownEngine.Store(response.Header.Get(api.EngineHeader) != "")
-	c.reached.Store(true)
-	if response.StatusCode/100 != 2 {
-		defer body.Close()
-		return nil, c.refusal(response.StatusCode, body)
-	}
-	return body, nil
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
@@ -16,23 +17,36 @@ import (
 	"fruxon/internal/exitcode"
 )
 
+const proxyHint = "Put the proxy's user and password in HTTPS_PROXY or HTTP_PROXY."
+
 // responseBody ends its request when a remote server goes silent.
 type responseBody struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	silence *time.Timer
 	baseURL string
-	isRead  bool
 	source  io.ReadCloser
 	status  int
+	// whole is the content of a response that is not a stream.
+	whole   []byte
+	streams bool
 }
 
-func (c *Client) watch(ctx context.Context, route api.Route) *responseBody {
-	body := &responseBody{baseURL: c.baseURL, isRead: route.Method == http.MethodGet}
-	body.ctx, body.cancel = context.WithCancelCause(ctx)
+func (c *Client) watch(ctx context.Context, x *exchange) *responseBody {
+	body := &responseBody{baseURL: c.baseURL}
+	if x.identified == nil {
+		body.ctx, body.cancel = context.WithCancelCause(ctx)
+	} else {
+		body.ctx, body.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+		stop := context.AfterFunc(ctx, func() {
+			x.awaitIdentity()
+			body.cancel(context.Cause(ctx))
+		})
+		context.AfterFunc(body.ctx, func() { stop() })
+	}
 	if !c.embedded {
 		body.silence = time.AfterFunc(silenceLimit, func() {
-			body.cancel(body.networkError("%s sent nothing for %s.", c.baseURL, silenceLimit))
+			body.cancel(networkError("%s sent nothing for %s.", c.baseURL, silenceLimit))
 		})
 	}
 	return body
@@ -64,19 +78,20 @@ func (b *responseBody) explain(err error) error {
 	if typed := new(exitcode.Error); errors.As(err, &typed) {
 		return typed
 	}
-	return b.networkError("Cannot reach %s: %w.", b.baseURL, err)
+	failure := networkError("Cannot reach %s: %w.", b.baseURL, err)
+	if untrusted := new(tls.CertificateVerificationError); errors.As(err, &untrusted) {
+		failure.Retryable = false
+		return failure.WithHint("Check the base URL. To trust a private authority, name its certificate in SSL_CERT_FILE.")
+	}
+	return failure
 }
 
-func (b *responseBody) networkError(format string, args ...any) error {
-	err := exitcode.New(exitcode.Network, "unreachable", format, args...)
-	if b.isRead {
-		return err.WithHint("Check the base URL and the network.").AsRetryable()
-	}
-	return err.WithHint("Check the base URL and the network. The change may have been made, so look before you repeat it.")
+func networkError(format string, args ...any) *exitcode.Error {
+	return exitcode.New(exitcode.Network, "unreachable", format, args...).WithHint("Check the base URL and the network.").AsRetryable()
 }
 
 // refusal turns a failed response, in JSON or not, into an error.
-func (c *Client) refusal(status int, body io.Reader) error {
+func (c *Client) refusal(status int, body io.Reader) *exitcode.Error {
 	const maxProblemBytes = 4 << 20
 	data, _ := io.ReadAll(io.LimitReader(body, maxProblemBytes)) // The status alone is enough.
 	var problem struct {
@@ -100,8 +115,10 @@ func (c *Client) refusal(status int, body io.Reader) error {
 	switch {
 	case status/100 == 3:
 		return err.WithHint("Redirects are not followed. Use the address that it leads to as the base URL.")
+	case status == http.StatusProxyAuthRequired:
+		return err.WithHint(proxyHint)
 	case code == exitcode.Auth:
-		return err.WithHint("Check that FRUXON_TOKEN is a key of the workspace %s, with the scope that this needs.", c.workspace)
+		return err.WithHint("fruxon whoami shows which key is used. It must be one of the workspace %s, with the scope that this needs; fruxon login or FRUXON_TOKEN gives another.", c.workspace)
 	case code == exitcode.Server:
 		return err.AsRetryable()
 	}

@@ -22,31 +22,47 @@ func Stream[Req any](ctx context.Context, c *Client, op api.StreamOp[Req], reque
 // stream calls opened, if that is not nil, once the server has begun to answer.
 func stream(ctx context.Context, c *Client, route api.Route, request any, opened func() error) iter.Seq2[api.Event, error] {
 	return func(yield func(api.Event, error) bool) {
-		body, err := c.send(ctx, route, request, "text/event-stream")
+		x, err := c.prepare(ctx, route, request, eventsType)
+		if err != nil {
+			yield(api.Event{}, err)
+			return
+		}
+		if x.writes() && !c.embedded {
+			x.identified = make(chan struct{})
+		}
+		body, err := c.send(ctx, x)
 		if err == nil {
 			defer body.Close()
 			if opened != nil {
 				err = opened()
 			}
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			yield(api.Event{}, err)
-			return
+		case x.writes() || route == api.Route(api.FollowRun):
+			c.runEvents(ctx, x, body)(yield)
+		default:
+			body.events(yield)
 		}
-		for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxResponseBytes}) {
-			switch {
-			case err != nil && body.ctx.Err() == nil && (errors.Is(err, sse.ErrUnexpectedEOF) || errors.Is(err, io.ErrUnexpectedEOF)):
-				yield(api.Event{}, BrokenStream())
-			case err != nil:
-				yield(api.Event{}, body.explain(err))
-			case event.Data == "" || yield(api.Event{ID: event.LastEventID, Name: event.Type, Data: json.RawMessage(event.Data)}, nil):
-				continue
-			}
-			return
+	}
+}
+
+// events yields what one connection delivers.
+func (b *responseBody) events(yield func(api.Event, error) bool) {
+	for event, err := range sse.Read(b, &sse.ReadConfig{MaxEventSize: maxResponseBytes}) {
+		switch {
+		case err != nil && b.ctx.Err() == nil && (errors.Is(err, sse.ErrUnexpectedEOF) || errors.Is(err, io.ErrUnexpectedEOF)):
+			yield(api.Event{}, BrokenStream())
+		case err != nil:
+			yield(api.Event{}, b.explain(err))
+		case event.Data == "" || yield(api.Event{ID: event.LastEventID, Name: event.Type, Data: json.RawMessage(event.Data)}, nil):
+			continue
 		}
-		if ctx.Err() != nil {
-			yield(api.Event{}, context.Cause(ctx))
-		}
+		return
+	}
+	if b.ctx.Err() != nil {
+		yield(api.Event{}, context.Cause(b.ctx))
 	}
 }
 

@@ -2,7 +2,10 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
+	"sync"
+	"time"
 
 	"github.com/tmaxmax/go-sse"
 
@@ -11,6 +14,9 @@ import (
 	"fruxon/internal/jsontext"
 )
 
+// heartbeat is how often a stream shows clients and proxies that it is alive.
+const heartbeat = 15 * time.Second
+
 // handle serves an operation with a function of its own types.
 func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.Context, api.Principal, Req) (Resp, error)) {
 	s.endpoints = append(s.endpoints, endpoint{api.Route(op), documentShape[Req, Resp](), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
@@ -18,15 +24,17 @@ func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.
 		if err != nil {
 			return err
 		}
-		response, err := answer(ctx, who, request)
+		body, err := once(ctx, who, api.Route(op), wire, func(ctx context.Context) (json.RawMessage, error) {
+			response, err := answer(ctx, who, request)
+			if _, none := any(response).(api.None); none || err != nil {
+				return nil, err
+			}
+			return jsontext.Marshal(response)
+		})
 		if err != nil {
 			return err
 		}
-		body, err := jsontext.Marshal(response)
-		if err != nil {
-			return err
-		}
-		if _, none := any(response).(api.None); none || string(body) == "null" {
+		if body == nil || string(body) == "null" {
 			w.WriteHeader(http.StatusNoContent)
 			return nil
 		}
@@ -44,8 +52,11 @@ func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Contex
 		if err != nil {
 			return err
 		}
-		events := &eventWriter{w: w}
-		if err = answer(ctx, who, request, events.write); err != nil && events.started {
+		events := newEventWriter(w)
+		defer events.stopBeating()
+		err = answer(ctx, who, request, events.write)
+		events.stopBeating()
+		if err != nil && events.started {
 			_ = events.write(api.NewEvent(api.NewErrorEvent(exitcode.From(err)))) // The caller may have gone.
 			return nil
 		}
@@ -54,16 +65,36 @@ func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Contex
 }
 
 type eventWriter struct {
+	mu      sync.Mutex
 	w       http.ResponseWriter
+	beat    *time.Timer // Nil once stopped.
 	started bool
 }
 
-func (e *eventWriter) write(event api.Event) error {
-	if !e.started {
-		e.started = true
-		e.w.Header().Set("Content-Type", "text/event-stream")
-		e.w.Header().Set("Cache-Control", "no-store")
+func newEventWriter(w http.ResponseWriter) *eventWriter {
+	e := &eventWriter{w: w}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.beat = time.AfterFunc(heartbeat, func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if e.beat != nil && e.flush([]byte(": alive\n\n")) == nil {
+			e.beat.Reset(heartbeat)
+		}
+	})
+	return e
+}
+
+func (e *eventWriter) stopBeating() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.beat != nil {
+		e.beat.Stop()
+		e.beat = nil
 	}
+}
+
+func (e *eventWriter) write(event api.Event) error {
 	message := &sse.Message{Type: sse.Type(event.Name)}
 	if event.ID != "" {
 		message.ID = sse.ID(event.ID)
@@ -71,10 +102,21 @@ func (e *eventWriter) write(event api.Event) error {
 	message.AppendData(string(event.Data))
 	// One write, so that an event crosses a pipe in one hand-over.
 	wire, err := message.MarshalText()
-	if err == nil {
-		_, err = e.w.Write(wire)
-	}
 	if err != nil {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.flush(wire)
+}
+
+func (e *eventWriter) flush(wire []byte) error {
+	if !e.started {
+		e.started = true
+		e.w.Header().Set("Content-Type", "text/event-stream")
+		e.w.Header().Set("Cache-Control", "no-store")
+	}
+	if _, err := e.w.Write(wire); err != nil {
 		return err
 	}
 	return http.NewResponseController(e.w).Flush()
