@@ -1,5 +1,11 @@
 package api
 
+import (
+	"al.essio.dev/pkg/shellescape"
+
+	"fruxon/internal/exitcode"
+)
+
 // ManageGrants is in no preset but admin.
 const ManageGrants Scope = "grants:write"
 
@@ -45,4 +51,11 @@ type NewGrant struct {
 	Subject  string   `json:"subject"`
 	User     string   `json:"user,omitempty"`
 	Approval []string `json:"approval,omitempty"`
+	Replace  bool     `json:"replace,omitempty"` // Approvals that the old grant demanded may go.
+}
+
+// NotGranted is the failure of a body that names a tool which its author may not use.
+func NotGranted(author, user, tool string) *exitcode.Error {
+	return exitcode.New(exitcode.Auth, "tool_not_granted", "%s has no grant to use the tool %s in a body.", author, tool).
+		WithHint("An admin can give one, and gate its writes with --approval: fruxon grants add --tool %s --user %s", shellescape.Quote(tool), shellescape.Quote(user))
 }

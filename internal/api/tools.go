@@ -11,11 +11,12 @@ const ToolReady = "ready"
 
 // ToolState says whether the machine that runs agents can give them a tool.
 type ToolState struct {
-	Name      string         `json:"name"`
-	Status    string         `json:"status"` // ready, no_definition, needs_secret, no_executable, or why it did not start.
-	Message   string         `json:"message,omitempty"`
-	Hint      string         `json:"hint,omitempty"`
-	Functions []ToolFunction `json:"functions,omitempty"`
+	Name       string         `json:"name"`
+	Status     string         `json:"status"` // ready, no_definition, needs_secret, no_executable, or why it did not start.
+	Message    string         `json:"message,omitempty"`
+	Hint       string         `json:"hint,omitempty"`
+	NotGranted bool           `json:"notGranted,omitempty"` // The caller may not name it in a body of their own.
+	Functions  []ToolFunction `json:"functions,omitempty"`
 }
 
 // ToolFunction is one function of a tool.

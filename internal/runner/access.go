@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"fruxon/internal/api"
 	"fruxon/internal/engine"
 	"fruxon/internal/exitcode"
@@ -131,8 +129,7 @@ func (r *Runner) grantsFor(ctx context.Context, who, author api.Principal, body 
 			}
 		}
 		if !granted {
-			return allowed, exitcode.New(exitcode.Auth, "tool_not_granted", "%s has no grant to use the tool %s in a body.", author.User, tool).
-				WithHint("An admin can give one: fruxon grants add --tool %s --user %s", shellescape.Quote(tool), shellescape.Quote(author.User))
+			return allowed, api.NotGranted(author.User, author.User, tool)
 		}
 	}
 	return allowed, nil

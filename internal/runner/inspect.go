@@ -37,6 +37,10 @@ func (r *Runner) InspectTools(ctx context.Context, who api.Principal, query api.
 		if cause := sources[name].missing; cause != nil {
 			states[i] = api.ToolState{Name: name, Status: cause.Reason, Message: cause.Message, Hint: cause.Hint}
 		}
+		if !who.Admin {
+			_, refused := r.grantsFor(ctx, who, who, api.Body{Definition: api.Definition{MCPServers: []string{name}}})
+			states[i].NotGranted = refused != nil
+		}
 		for _, function := range sources[name].functions {
 			states[i].Functions = append(states[i].Functions, api.ToolFunction{Name: function.Name, Description: function.Description, ReadOnly: !function.MayWrite, InputSchema: function.InputSchema})
 		}

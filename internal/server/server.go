@@ -61,7 +61,7 @@ func (s *Server) serve(w http.ResponseWriter, request *http.Request) (err error)
 		return err
 	}
 	if !who.Admin && found.Scope != api.AnyKey && !slices.Contains(who.Scopes, found.Scope) {
-		return exitcode.New(exitcode.Auth, "missing_scope", "This needs the scope %s.", found.Scope).WithHint("Ask an admin for a key that has it.")
+		return missingScope(found.Scope, who)
 	}
 	wire.Body, err = io.ReadAll(http.MaxBytesReader(w, request.Body, maxRequestBytes))
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
@@ -95,4 +95,12 @@ func refuse(w http.ResponseWriter, failure *exitcode.Error) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_, _ = w.Write(jsontext.Of(api.Problem{Title: http.StatusText(status), Status: status, Detail: failure.Message, Error: *failure})) // The caller may have gone.
+}
+
+func missingScope(needed api.Scope, who api.Principal) error {
+	refusal := exitcode.New(exitcode.Auth, "missing_scope", "This needs the scope %s.", needed)
+	if slices.Equal(who.Scopes, []api.Scope{api.ExecuteAgents}) {
+		return refusal.WithHint("This key only runs agents: `fruxon api POST agents/AGENT:execute --file BODY --yes`. For more, ask an admin.")
+	}
+	return refusal.WithHint("Ask an admin for a key that has it.")
 }

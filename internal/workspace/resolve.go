@@ -62,11 +62,6 @@ func first(candidates ...candidate) (string, Source) {
 	return "", ""
 }
 
-// Resolve is ResolveContext, ended only by the keychain's own time limit.
-func Resolve(home string, choice Choice, getenv func(string) string) (Target, error) {
-	return ResolveContext(context.Background(), home, choice, getenv)
-}
-
 // ResolveContext never falls back to Local by itself: a CI job that lost its
 // settings must not pass against an empty store. With an error, the Target has
 // no key, and says how far the choice got.

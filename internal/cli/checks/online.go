@@ -67,6 +67,10 @@ func (l *lookup) checkTools() {
 		return
 	}
 	for _, state := range states {
+		if state.NotGranted {
+			refusal := api.NotGranted("This key's user", "USER", state.Name)
+			l.report.Warn(refusal.Reason, l.pointerTo(state.Name), refusal.Message, refusal.Hint)
+		}
 		switch at := l.pointerTo(state.Name); state.Status {
 		case api.ToolReady:
 			l.checkFunctions(state, at)

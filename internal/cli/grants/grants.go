@@ -3,6 +3,8 @@ package grants
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"fruxon/internal/api"
 	"fruxon/internal/command"
@@ -42,13 +44,16 @@ func listCommand() command.Command {
 	return command.Spec[struct{}, []api.Grant]{
 		Path: "grants list", Summary: "List what admins have allowed.", Effect: command.Read, Text: printGrants,
 		Examples: []command.Example{{Command: "fruxon grants list", Description: "See which tools your bodies may use"}},
-		Run:      func(c *command.Call, _ struct{}) ([]api.Grant, error) { return command.Do(c, api.ListGrants, api.None{}) },
+		Run: func(c *command.Call, _ struct{}) ([]api.Grant, error) {
+			return command.Do(c, api.ListGrants, api.None{})
+		},
 	}
 }
 
 type addInput struct {
 	grantInput
 	Approval []string `flag:"approval" value:"FUNCTION" help:"A function that then waits for a person whatever a body says; * for all."`
+	Replace  bool     `flag:"replace" help:"Lift the approvals that the present grant demands and this one does not."`
 }
 
 func addCommand() command.Command {
@@ -61,7 +66,8 @@ func addCommand() command.Command {
 			if err != nil {
 				return api.Grant{}, err
 			}
-			return command.Do(c, api.PutGrant, api.Payload[api.NewGrant]{Body: api.NewGrant{Kind: ref.Kind, Subject: ref.Subject, User: ref.User, Approval: in.Approval}})
+			noteTypos(c, in)
+			return command.Do(c, api.PutGrant, api.Payload[api.NewGrant]{Body: api.NewGrant{Kind: ref.Kind, Subject: ref.Subject, User: ref.User, Approval: in.Approval, Replace: in.Replace}})
 		},
 		Text: func(p *render.Printer, grant api.Grant) { printGrants(p, []api.Grant{grant}) },
 	}
@@ -81,5 +87,25 @@ func removeCommand() command.Command {
 			}
 			return command.Deleted{ID: ref.Subject, Deleted: true}, err
 		},
+	}
+}
+
+// noteTypos only warns, as a grant may come before its tool.
+func noteTypos(c *command.Call, in addInput) {
+	if in.Tool == "" {
+		return
+	}
+	states, _ := command.Do(c, api.InspectTools, api.ToolQuery{Names: []string{in.Tool}, Functions: in.Approval != nil})
+	for _, state := range states {
+		if state.Status != api.ToolReady {
+			c.Notice(command.Notice{Reason: state.Status, Message: state.Message, Hint: state.Hint})
+			continue
+		}
+		names := command.Each(func(function api.ToolFunction) string { return function.Name })(state.Functions)
+		for _, function := range in.Approval {
+			if function != api.Everyone && !slices.Contains(names, strings.TrimPrefix(function, in.Tool+"__")) {
+				c.Notice(command.Notice{Reason: "no_function", Message: in.Tool + " has no function " + function + ", so runs under this grant will be refused.", Hint: "Its functions: " + strings.Join(names, ", ") + "."})
+			}
+		}
 	}
 }

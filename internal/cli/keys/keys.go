@@ -62,7 +62,7 @@ func mintedID(key api.MintedKey) []string { return []string{key.ID} }
 func createCommand() command.Command {
 	return command.Spec[createInput, api.MintedKey]{
 		Path: "keys create", Summary: "Make a key and show it once.", Effect: command.Write, Text: printMinted, IDs: mintedID,
-		Help:     "The secret is the field token. A key made in the workspace local opens what `fruxon serve` serves from this machine.",
+		Help:     "The secret is the field token. With no --user the key acts as you, and so owns what you own. A key made in the workspace local opens what `fruxon serve` serves from this machine.",
 		Examples: []command.Example{{Command: "fruxon keys create --name ci --preset builder --user ci", Description: "Let CI build and run agents, but answer no approval"}},
 		Run: func(c *command.Call, in createInput) (api.MintedKey, error) {
 			return command.Do(c, api.CreateKey, api.KeyPayload{Body: api.NewKey{Name: in.Name, Preset: in.Preset, User: in.User, ExpirationDays: in.Days}})

@@ -50,6 +50,14 @@ func Vet(c *command.Call, file *agentfile.File) (lint.Report, error) {
 		return report, err
 	}
 	report.For(hosted)
+	if body, _ := api.ParseBody(file.Body); !hosted && !workspace.Embedded() && body.Definition.ToolNames() != nil {
+		states, _ := command.Do(c, api.InspectTools, api.ToolQueryFor(body)) // The server checks again; this only spares a change that is half made.
+		for _, state := range states {
+			if state.NotGranted {
+				return report, api.NotGranted("This key's user", "USER", state.Name)
+			}
+		}
+	}
 	return report, workspace.CheckPortable(c.Ctx, file.Body)
 }
 

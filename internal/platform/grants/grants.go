@@ -3,6 +3,7 @@ package grants
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -37,7 +38,22 @@ func (s Store) Put(ctx context.Context, who api.Principal, request api.Payload[a
 		return grant, exitcode.New(exitcode.Validation, "invalid_grant", "A grant names a tool and a user, or an address.").
 			WithHint("Write an address as a host, an IP address or a CIDR range, with no scheme or port.")
 	}
-	_, err := s.DB.ExecContext(ctx, "INSERT INTO grants VALUES ($1, $2, $3, $4, $5) ON CONFLICT (workspace, kind, subject, grantee) DO UPDATE SET content = $5",
+	for i, function := range grant.Approval {
+		grant.Approval[i] = strings.TrimPrefix(function, grant.Subject+"__")
+	}
+	var old api.Grant
+	err := s.DB.QueryRowContext(ctx, "SELECT content FROM grants WHERE workspace = $1 AND kind = $2 AND subject = $3 AND grantee = $4", who.Workspace, grant.Kind, grant.Subject, grant.User).Scan(db.JSON(&old))
+	if err != nil && !db.Missing(err) {
+		return grant, err
+	}
+	dropped := slices.DeleteFunc(old.Approval, func(function string) bool {
+		return slices.Contains(grant.Approval, function) || slices.Contains(grant.Approval, api.Everyone)
+	})
+	if len(dropped) > 0 && !asked.Replace {
+		return grant, exitcode.New(exitcode.Conflict, "grant_exists", "The grant that is there demands approval for %s, and this one would not.", strings.Join(dropped, ", ")).
+			WithHint("Repeat each with --approval, or pass --replace to lift it.")
+	}
+	_, err = s.DB.ExecContext(ctx, "INSERT INTO grants VALUES ($1, $2, $3, $4, $5) ON CONFLICT (workspace, kind, subject, grantee) DO UPDATE SET content = $5",
 		who.Workspace, grant.Kind, grant.Subject, grant.User, db.JSON(grant))
 	return grant, db.Explain(err)
 }
