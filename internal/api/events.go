@@ -157,6 +157,9 @@ type ErrorEvent struct {
 	exitcode.Error
 }
 
+// ServerStopping is the reason of an error that ends a stream and leaves its run open.
+const ServerStopping = "server_stopping"
+
 // NewErrorEvent reports a failure in a stream.
 func NewErrorEvent(failure *exitcode.Error) ErrorEvent {
 	return ErrorEvent{Slug: failure.Code.Slug(), Error: *failure}

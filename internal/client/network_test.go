@@ -161,6 +161,29 @@ func TestARunsStreamGoesOnWhereItWasCut(t *testing.T) {
 	}
 }
 
+func TestARunsStreamOutlivesAServerThatStops(t *testing.T) {
+	farewell, err := json.Marshal(api.NewErrorEvent(runner.ErrShutdown))
+	check(t, err)
+	l := newLine(t, func(response *http.Response) {
+		if strings.HasSuffix(response.Request.URL.Path, ":streamTest") {
+			whole, _ := io.ReadAll(response.Body) // The test would see it missing.
+			response.Body.Close()
+			first, _, _ := strings.Cut(string(whole), "\n\n")
+			response.Body = io.NopCloser(strings.NewReader(first + "\n\nevent: error\ndata: " + string(farewell) + "\n\n"))
+		}
+	})
+	c := l.connect(t)
+	createBot(t, c)
+	var names []string
+	for event, err := range client.Stream(t.Context(), c, api.RunDraft, scriptedRun()) {
+		check(t, err)
+		names = append(names, event.Name)
+	}
+	if slices.Contains(names, "error") || !slices.Contains(names, "done") || l.count(":streamTest") != 1 {
+		t.Errorf("got %q after %q", names, l.requests)
+	}
+}
+
 func TestReconnectingEnds(t *testing.T) {
 	t.Parallel()
 	l := newLine(t, func(response *http.Response) {

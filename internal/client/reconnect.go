@@ -88,6 +88,10 @@ func (s *runStream) read(body *responseBody, yield func(api.Event, error) bool) 
 		if err != nil {
 			return false, err
 		}
+		// A replica that stops ends its stream, but the run may go on elsewhere.
+		if event.Name == (api.ErrorEvent{}).EventName() && s.reachable() && exitcode.HasReason(api.FailureOf(event), api.ServerStopping) {
+			break
+		}
 		s.note(event)
 		if left = !yield(event, nil); left || s.ended {
 			return left, nil

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrShutdown, as the cause of a cancellation, leaves a run open for another process to take up.
-var ErrShutdown = exitcode.New(exitcode.Server, "server_stopping", "The server is stopping.")
+var ErrShutdown = exitcode.New(exitcode.Server, api.ServerStopping, "The server is stopping.")
 
 // ExecuteStream runs an agent's deployed revision, as production.
 func (r *Runner) ExecuteStream(ctx context.Context, who api.Principal, request api.AgentPayload[api.RunRequest], emit Emit) error {
