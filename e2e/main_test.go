@@ -34,7 +34,7 @@ func (s suite) Run() int {
 }
 
 func TestMain(m *testing.M) {
-	testscript.Main(suite{m}, map[string]func(){"testserver": testserver.Main})
+	testscript.Main(suite{m}, map[string]func(){"testserver": testserver.Main, "testrelay": relayMain})
 }
 
 func build() (err error) {

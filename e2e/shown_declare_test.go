@@ -3,7 +3,7 @@
 package e2e
 
 func init() {
-	exampleSetUp["tools install"] = `echo '{id: helper, definition: {provider: {providerId: scripted}, mcpServers: [wiki]}}' > helper.agent.yaml`
+	exampleSetUp["tools install"] = withListing + "\n" + `echo '{id: helper, definition: {provider: {providerId: scripted}, mcpServers: [wiki]}}' > helper.agent.yaml`
 	exampleSetUp["tools import"] = `echo '{"mcpServers": {"orders": {"command": "orders-server", "env": {"ORDERS_KEY": "example-key"}}}}' > .mcp.json`
 	exampleSetUp["tools find"] = `mkdir stand-ins
 printf '#!/bin/sh\necho []\n' > stand-ins/npm

@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"fruxon/internal/jsontext"
+	"fruxon/internal/nostr/relaytest"
 	"fruxon/internal/provider"
 	"fruxon/internal/provider/providertest"
 )
@@ -25,6 +26,7 @@ type script struct {
 	hosted  *hostedService
 	streams bool // The last command's stdout is frames.
 	jobs    map[string]*job
+	relays  map[string]*relaytest.Relay
 }
 
 type scriptKey struct{}
@@ -41,6 +43,9 @@ type scriptKey struct{}
 //	requests                put what that model received on stdout
 //	hosted FILE             serve these routes as the hosted workspace acme
 //	received                put its requests since the last time on stdout
+//	relay VAR [FAULT] [CAP] start a Nostr relay, and set the variable to its address
+//	hold VAR FILE           sign these events, and store them in that relay
+//	record VAR              put its events, and the labels of what it heard, on stdout
 //	start JOB PROGRAM ARGS  run it in the background, into JOB.out and JOB.err
 //	serve [ARGS]            start a server on a free port as the job serve, and set SERVER_URL
 //	http METHOD URL [ARG]   a request to that server, with 'Name: value' headers and a body @FILE; stdout is {status, headers, body}
@@ -83,6 +88,9 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	})
 	add("hosted", 1, serveHosted)
 	add("received", 0, showReceived)
+	add("relay", 1, startRelay)
+	add("hold", 2, holdEvents)
+	add("record", 1, showRelay)
 	add("start", 2, startJob)
 	add("serve", 0, startServer)
 	add("http", 2, sendRequest)

@@ -170,7 +170,7 @@ func (s *Server) checkWords(words []string, place func(at int) string) error {
 		case reference.MatchString(word):
 			return unsupported("%s holds a ${...} reference, and a tool's command or address is fixed when it is approved.", place(at)).
 				WithHint("Write the value in its place. If it is a secret: %s", fix)
-		case looksSecret(words[max(at-1, 0)], word) || s.repeatsSecret(word):
+		case LooksSecret(words[max(at-1, 0)], word) || s.repeatsSecret(word):
 			return exitcode.New(exitcode.Validation, "secret_in_argument", "%s looks as if it holds a secret, and would be stored in the clear.", place(at)).
 				WithHint("%s If it is no secret, define the tool with fruxon tools add.", fix)
 		}

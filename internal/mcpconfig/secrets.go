@@ -19,8 +19,8 @@ var (
 	localPlace = lazily(`^(?:[/~.]|[A-Za-z]:[\\/])\S*$`)
 )
 
-// looksSecret judges a word of a command line, or an address, by its form and by the word before it.
-func looksSecret(previous, word string) bool {
+// LooksSecret judges a word of a command line, or an address, by its form and by the word before it.
+func LooksSecret(previous, word string) bool {
 	switch {
 	case secretText.MatchString(word):
 		return true

@@ -32,6 +32,8 @@ type Config struct {
 	// DeviceID lets a server tell a repeated browser login from a new machine.
 	DeviceID   string           `json:"deviceId,omitempty"`
 	Workspaces map[string]Entry `json:"workspaces,omitempty"`
+	// Relays carry the market's listings. There is no default.
+	Relays []string `json:"relays,omitempty"`
 }
 
 // Entry is a workspace that this machine is signed in to. Its key is kept elsewhere.

@@ -1,10 +1,12 @@
 package signin
 
 import (
+	"cmp"
 	"strings"
 
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/nostr"
 	"fruxon/internal/render"
 	"fruxon/internal/workspace"
 )
@@ -17,6 +19,7 @@ type Settings struct {
 	TokenSource   *workspace.Source          `json:"token_source"`
 	Workspaces    map[string]StoredWorkspace `json:"workspaces"`
 	SettingsPath  string                     `json:"credentials_path"`
+	Relays        []string                   `json:"relays"`
 }
 
 // StoredWorkspace is one login in the settings.
@@ -29,6 +32,7 @@ type StoredWorkspace struct {
 func readSettings(c *command.Call, _ struct{}) (Settings, error) {
 	home, config, err := loadSettings(c)
 	settings := Settings{Workspace: orNull(config.DefaultWorkspace), Workspaces: map[string]StoredWorkspace{}, SettingsPath: workspace.ConfigPath(home)}
+	settings.Relays = append([]string{}, config.Relays...)
 	for name, entry := range config.Workspaces {
 		active := name == config.DefaultWorkspace
 		settings.Workspaces[name] = StoredWorkspace{BaseURL: entry.BaseURL, CellID: orNull(entry.CellID), Active: active}
@@ -44,13 +48,13 @@ func configListCommand() command.Command {
 		Path: "config list", Summary: "Show the settings.", Effect: command.Read, Run: readSettings,
 		Examples: []command.Example{{Command: "fruxon config list", Description: "See what is stored"}},
 		Text: func(p *render.Printer, settings Settings) {
-			p.Fields("workspace", orEmpty(settings.Workspace), "base_url", orEmpty(settings.BaseURL), "file", settings.SettingsPath)
+			p.Fields("workspace", orEmpty(settings.Workspace), "base_url", orEmpty(settings.BaseURL), "relays", strings.Join(settings.Relays, ","), "file", settings.SettingsPath)
 		},
 	}
 }
 
 type getInput struct {
-	Key string `arg:"key" help:"workspace, or base_url for that workspace's address."`
+	Key string `arg:"key" help:"workspace, relays, or base_url for that workspace's address."`
 }
 
 // Setting is one stored value, or null.
@@ -71,29 +75,65 @@ func configGetCommand() command.Command {
 				return Setting{Key: in.Key, Value: settings.Workspace}, err
 			case "base_url":
 				return Setting{Key: in.Key, Value: settings.BaseURL}, err
+			case "relays":
+				return Setting{Key: in.Key, Value: orNull(strings.Join(settings.Relays, ","))}, err
 			}
-			return Setting{}, exitcode.New(exitcode.Validation, "unknown_setting", "Only workspace and base_url can be read.").WithHint("No command shows a stored key.")
+			return Setting{}, exitcode.New(exitcode.Validation, "unknown_setting", "Only workspace, base_url and relays can be read.").WithHint("No command shows a stored key.")
 		},
 	}
 }
 
 type setInput struct {
-	Key   string `arg:"key" help:"workspace, or workspace=NAME."`
+	Key   string `arg:"key" help:"workspace or relays, or KEY=VALUE. relays takes a comma list, and relays= clears it."`
 	Value string `arg:"value" optional:"true" help:"The value, unless the key holds it."`
 }
 
+// StoredRelays is the market's relays as they now stand.
+type StoredRelays struct {
+	Relays []string `json:"relays"`
+}
+
+func setRelays(c *command.Call, list string) (StoredRelays, error) {
+	relays, err := nostr.ParseAddresses(list)
+	if err != nil {
+		return StoredRelays{}, err
+	}
+	home, err := c.Home()
+	if err == nil {
+		_, err = workspace.UpdateConfig(c.Ctx, home, func(config *workspace.Config) { config.Relays = relays })
+	}
+	return StoredRelays{Relays: relays}, err
+}
+
+func printSetting(p *render.Printer, result any) {
+	switch stored := result.(type) {
+	case Default:
+		printDefault(p, stored)
+	case StoredRelays:
+		p.Line("Relays: %s.", cmp.Or(strings.Join(stored.Relays, ", "), "none"))
+	}
+}
+
 func configSetCommand() command.Command {
-	return command.Spec[setInput, Default]{
-		Path: "config set", Summary: "Change a setting.", Effect: command.Write, Text: printDefault,
-		Examples: []command.Example{{Command: "fruxon config set workspace=local", Description: "Change the default workspace"}},
-		Run: func(c *command.Call, in setInput) (Default, error) {
+	return command.Spec[setInput, any]{
+		Path: "config set", Summary: "Change a setting.", Effect: command.Write, Text: printSetting, Shapes: []any{Default{}, StoredRelays{}},
+		Examples: []command.Example{
+			{Command: "fruxon config set workspace=local", Description: "Change the default workspace"},
+			{Command: "fruxon config set relays=wss://relay.example.com", Description: "Choose where tool listings are read and sent"},
+		},
+		Run: func(c *command.Call, in setInput) (any, error) {
 			// No error repeats the arguments, which may hold a key.
 			switch key, value, joined := strings.Cut(in.Key, "="); {
-			case key != "workspace":
-				return Default{}, exitcode.New(exitcode.Validation, "unknown_setting", "Only workspace can be set.").
+			case key != "workspace" && key != "relays":
+				return nil, exitcode.New(exitcode.Validation, "unknown_setting", "Only workspace and relays can be set.").
 					WithHint("A key and its address are stored together: fruxon login --workspace NAME --base-url URL --token KEY")
+			case key == "relays" && joined == (in.Value != ""):
+				return nil, exitcode.New(exitcode.Validation, "invalid_setting", "relays takes exactly one comma list.").
+					WithHint("Write it like: fruxon config set relays=wss://A,wss://B. With nothing after the =, it is cleared.")
+			case key == "relays":
+				return setRelays(c, value+in.Value)
 			case joined && in.Value != "", value+in.Value == "":
-				return Default{}, exitcode.New(exitcode.Validation, "invalid_setting", "workspace takes exactly one value.").WithHint("Write it like: fruxon config set workspace=NAME")
+				return nil, exitcode.New(exitcode.Validation, "invalid_setting", "workspace takes exactly one value.").WithHint("Write it like: fruxon config set workspace=NAME")
 			default:
 				return setDefault(c, value+in.Value)
 			}

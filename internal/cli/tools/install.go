@@ -8,13 +8,14 @@ import (
 	"fruxon/internal/agentfile"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/market"
 	"fruxon/internal/render"
 	"fruxon/internal/toolbox"
 	"fruxon/internal/toolbox/source"
 )
 
 type installInput struct {
-	Name    string   `arg:"name" optional:"true" help:"The tool, as the agent declares it."`
+	Name    string   `arg:"name" optional:"true" help:"The tool, as the agent declares it or the market lists it."`
 	Agent   string   `flag:"agent" value:"AGENT" help:"The agent that declares it."`
 	From    string   `flag:"from" value:"SPEC" help:"Your choice of source, which is written back into the agent's file."`
 	File    string   `flag:"file,f" value:"FILE" help:"The agent's file or, with --locked, the lock file."`
@@ -24,22 +25,33 @@ type installInput struct {
 	Scripts bool     `flag:"install-scripts" help:"Let the package run code of its own while it is installed."`
 	Locked  bool     `flag:"locked" help:"Install every tool of fruxon.lock instead."`
 	Replace bool     `flag:"replace" help:"With --locked, overwrite tools that are defined otherwise here."`
+
+	Author    string `flag:"author" value:"KEY" help:"Use this author's listing: a public key in hex, or an npub."`
+	Listing   string `flag:"listing" value:"ID" help:"Install this very listing, or nothing if it has been followed by another."`
+	NoReceipt bool   `flag:"no-receipt" help:"Do not tell the relays that a listing was installed."`
+	RelayOption
 }
+
+const installQuestion = "This defines a tool, which runs as you, with no sandbox:\n"
 
 // InstalledTool is the tool as it now stands.
 type InstalledTool struct {
 	Added
-	DeclaredIn string `json:"declaredIn,omitempty"` // The file that the source was written into.
+	DeclaredIn string          `json:"declaredIn,omitempty"` // The file that the source was written into.
+	Listing    *market.Listing `json:"listing,omitempty"`
+	Receipt    *Receipt        `json:"receipt,omitempty"`
 }
 
 func installCommand() command.Command {
 	return command.Spec[installInput, any]{
-		Path: "tools install", Summary: "Approve and install a tool that an agent declares.", Effect: command.Write,
-		Help: "It shows what would be installed and run, and asks. A bare name is never resolved, fez-* excepted: choose with --from. " +
+		Path: "tools install", Summary: "Approve and install a declared or listed tool.", Effect: command.Write,
+		Help: "It shows what would be installed and run, and asks. An agent's bare name is never resolved, fez-* excepted: choose with --from or --author. " +
+			"With no agent, the name is looked up in the market, and a signed receipt is sent. " +
 			"A tool that this machine already defines is left as it is.",
 		Guard: &command.Guard{When: "something would be installed", Bypass: "--yes"},
 		Examples: []command.Example{
 			{Command: "fruxon tools install wiki --agent helper --from https://wiki.example.com/mcp --yes", Description: "Approve a source, and write it into the agent's file"},
+			{Command: `fruxon tools install handbook --author "$AUTHOR" --relay "$RELAY" --yes`, Description: "Install an author's listing"},
 		},
 		Shapes: []any{InstalledTool{}, []Added{}},
 		Run:    install, Text: printInstallResult,
@@ -54,15 +66,20 @@ func installCommand() command.Command {
 
 func install(c *command.Call, in installInput) (any, error) {
 	switch {
-	case in.Locked && (in.Name+in.Agent+in.From != "" || in.Scripts || slices.Concat(in.Env, in.Args, in.Headers) != nil):
+	case in.Locked && (in.Name+in.Agent+in.From+in.Author+in.Listing != "" || in.Scripts || in.NoReceipt || slices.Concat(in.Env, in.Args, in.Headers, in.Relays) != nil):
 		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--locked installs what the lock file says, and takes only --file and --replace.").WithHint("Leave out the rest, or --locked.")
 	case in.Locked:
 		return installFromLock(c, in.File, in.Replace)
 	case in.Replace:
 		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--replace goes with --locked. Otherwise a local definition always wins.").WithHint("Use fruxon tools add with --replace.")
-	case in.Name == "" || in.Agent+in.File == "":
-		return nil, exitcode.New(exitcode.Usage, "missing_argument", "Name a tool, and the agent that declares it.").
-			WithHint("Run fruxon tools install NAME --agent AGENT, or fruxon tools install --locked. fruxon tools add defines a tool that no agent declares.")
+	case in.Name == "":
+		return nil, exitcode.New(exitcode.Usage, "missing_argument", "Name a tool.").
+			WithHint("Run fruxon tools install NAME --agent AGENT, fruxon tools install NAME for a listing, or fruxon tools install --locked.")
+	case in.Agent+in.File == "" || in.Author+in.Listing != "":
+		return installListed(c, in)
+	case in.Relays != nil:
+		return nil, exitcode.New(exitcode.Usage, "missing_flag", "An agent's tool comes from a listing only if you choose its author.").
+			WithHint("Pass --author KEY, or leave out --relay. See the authors with: %s", marketLine(in.Name, in.RelayOption))
 	}
 	return installDeclared(c, in)
 }
@@ -189,18 +206,24 @@ func approveAndInstall(c *command.Call, catalog *toolbox.Catalog, in installInpu
 		return toolbox.Addition{}, err
 	}
 	offer := offerOf(plan)
-	if chosen.writeTo != "" {
-		offer.Notes = []string{"The source is written into " + shellescape.Quote(chosen.writeTo) + "."}
-	}
-	options := slices.Concat(option("from", offer.Source), option("env", in.Env...), option("header", in.Headers...), option("arg", in.Args...))
-	if in.Scripts {
-		options = append(options, "--install-scripts")
-	}
-	again := declarer{agent: in.Agent, file: in.File}.installLine(in.Name, append(options, "--yes")...)
-	if err := c.ConfirmOr("This defines a tool, which runs as you, with no sandbox:\n"+offer.String(), "To approve exactly this, run: "+again, []Offer{offer}); err != nil {
+	offer.Notes = chosen.notes()
+	again := declarer{agent: in.Agent, file: in.File}.installLine(in.Name, append(in.approving(offer), "--yes")...)
+	if err := c.ConfirmOr(installQuestion+offer.String(), "To approve exactly this, run: "+again, []Offer{offer}); err != nil {
 		return toolbox.Addition{}, err
 	}
 	return catalog.Install(c.Ctx, plan, false)
+}
+
+func (chosen choice) notes() []string {
+	if chosen.writeTo == "" {
+		return nil
+	}
+	return []string{"The source is written into " + shellescape.Quote(chosen.writeTo) + "."}
+}
+
+// approving is the options that give the offered definition again.
+func (in installInput) approving(offer Offer) []string {
+	return slices.Concat(option("from", offer.Source), option("env", in.Env...), option("header", in.Headers...), option("arg", in.Args...), switchIfOn("install-scripts", in.Scripts))
 }
 
 func printInstallResult(p *render.Printer, result any) {
@@ -211,5 +234,8 @@ func printInstallResult(p *render.Printer, result any) {
 	}
 	if printAdded(p, tool.Added); tool.DeclaredIn != "" {
 		p.Line("Its source is now in %s. Apply or push that file to store it.", tool.DeclaredIn)
+	}
+	if tool.Listing != nil {
+		p.Fields("Listed by", tool.Listing.Author, "Receipt", tool.Receipt.Status)
 	}
 }

@@ -5,6 +5,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"fruxon/internal/market"
+	"fruxon/internal/render"
 	"fruxon/internal/toolbox"
 )
 
@@ -18,6 +20,7 @@ type Offer struct {
 	Env      []OfferedVariable `json:"env"`
 	Replaces string            `json:"replaces,omitempty"` // What the tool of this name runs now.
 	Notes    []string          `json:"notes,omitempty"`
+	Listing  *market.Listing   `json:"listing,omitempty"` // Where the definition comes from.
 }
 
 // OfferedVariable is a variable that the tool would get, and from where.
@@ -46,6 +49,10 @@ func (o Offer) String() string {
 			// A line break in an argument must not pass for a line of ours.
 			lines = append(lines, "  "+label+": "+strings.ReplaceAll(text, "\n", `\u000a`))
 		}
+	}
+	if o.Listing != nil {
+		add("listed by", o.Listing.Author+", with "+render.Count(o.Listing.Installs, "install"))
+		add("its author says", o.Listing.Description)
 	}
 	add("source", o.Source)
 	for _, step := range o.Install {

@@ -8,6 +8,8 @@ import (
 	"fruxon/internal/cli/working"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/market"
+	"fruxon/internal/nostr"
 	"fruxon/internal/render"
 	"fruxon/internal/toolbox"
 )
@@ -19,6 +21,7 @@ func declarationCommands() []command.Command {
 type statusInput struct {
 	Agent string `arg:"agent" optional:"true" help:"The agent. Without one, every agent."`
 	File  string `flag:"file,f" value:"FILE" help:"Read the declarations from this file."`
+	RelayOption
 }
 
 // DeclaredTool is a tool that an agent lists, and whether a run would get it.
@@ -29,13 +32,17 @@ type DeclaredTool struct {
 	Source  string `json:"source,omitempty"` // As declared, or as a fez-* name implies.
 	Message string `json:"message,omitempty"`
 	Hint    string `json:"hint,omitempty"` // The next step.
+	// Listings are the market's most installed offers of a tool that has no definition.
+	Listings []market.Listing `json:"listings,omitempty"`
+
+	wantedBy *declarer // Set if a listing could define it.
 }
 
 func statusCommand() command.Command {
 	return command.Spec[statusInput, []DeclaredTool]{
 		Path: "tools status", Summary: "Show which declared tools a run would get.", Effect: command.Read,
 		Help: "It reads your draft, else the deployed body, and asks the machine that runs the workspace's agents. " +
-			"Nothing is started, and the exit code is 0 whatever is missing.",
+			"If a tool has no definition and relays are named, it looks for listings. Nothing is started, and the exit code is 0 whatever is missing.",
 		Examples: []command.Example{
 			{Command: "fruxon tools status", Description: "Check every agent"},
 			{Command: "fruxon tools status --file assistant.agent.yaml", Description: "Check a file before you apply it"},
@@ -46,6 +53,9 @@ func statusCommand() command.Command {
 }
 
 func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
+	if _, err := nostr.ParseAddresses(in.Relays...); err != nil {
+		return nil, err
+	}
 	declarers, err := declarersOf(c, in)
 	if err != nil {
 		return nil, err
@@ -65,7 +75,51 @@ func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
 			tools = append(tools, d.describe(state))
 		}
 	}
+	if err := offerListings(c, in.RelayOption, tools); c.Ctx.Err() != nil {
+		return nil, c.Ctx.Err()
+	} else if err != nil && !exitcode.HasReason(err, reasonNoRelay) {
+		noteFailure(c, "market_unavailable", "No listings were looked up.", err)
+	}
 	return tools, nil
+}
+
+// offerListings leaves a declared source as the next step: a listing only shares the name.
+func offerListings(c *command.Call, given RelayOption, tools []DeclaredTool) error {
+	const mostOffers = 5
+	var names []string
+	for _, tool := range tools {
+		if tool.wantedBy != nil && !slices.Contains(names, tool.Name) {
+			names = append(names, tool.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	relays, err := given.open(c)
+	if err != nil {
+		return err
+	}
+	found, err := searchMarket(c, relays, market.Query{Names: names})
+	if err != nil {
+		return err
+	}
+	for i := range tools {
+		tool := &tools[i]
+		listings := slices.DeleteFunc(slices.Clone(found.Listings), func(listing market.Listing) bool { return listing.Name != tool.Name || !listing.Installable })
+		if tool.wantedBy == nil || len(listings) == 0 {
+			continue
+		}
+		tool.Listings = given.withHints(listings[:min(len(listings), mostOffers)], *tool.wantedBy)
+		tool.Message += " The market has " + render.Count(len(listings), "listing") + " of that name, which anyone can take."
+		switch {
+		case tool.Source != "":
+		case len(listings) == 1:
+			tool.Hint = tool.Listings[0].Hint
+		default:
+			tool.Hint = marketLine(tool.Name, given)
+		}
+	}
+	return nil
 }
 
 func declarersOf(c *command.Call, in statusInput) ([]declarer, error) {
@@ -114,9 +168,11 @@ func (d declarer) describe(state api.ToolState) DeclaredTool {
 	if state.Status != toolbox.ReasonNoDefinition || !d.listsServer(state.Name) {
 		return tool
 	}
-	switch fault := checkInstallableName(state.Name); {
-	case fault != nil:
+	if fault := checkInstallableName(state.Name); fault != nil {
 		tool.Hint = "No tool can have this name. " + exitcode.From(fault).Hint
+		return tool
+	}
+	switch tool.wantedBy = &d; {
 	case err == nil:
 		tool.Hint = d.installLine(state.Name)
 	case exitcode.HasReason(err, reasonNoSource):

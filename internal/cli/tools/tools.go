@@ -18,6 +18,7 @@ func Commands() []command.Command {
 		addCommand(), listCommand(), getCommand(), runCommand(), removeCommand(),
 		command.Group{Path: "tools secret", Summary: "Keep tools' secrets in the keychain."},
 		setSecretCommand(), checkSecretCommand(), deleteSecretCommand(),
+		publishCommand(), marketCommand(),
 	}, declarationCommands(), lockCommands())
 }
 
