@@ -9,6 +9,7 @@ linters:
     - bodyclose
     - durationcheck
     - errorlint
+    - forbidigo
     - misspell
     - nilerr
     - nolintlint
@@ -17,11 +18,21 @@ linters:
     - unparam
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^os\.(Open|OpenFile|ReadFile|WriteFile|ReadDir|Stat|Lstat|Mkdir|MkdirAll|Remove|RemoveAll|Rename|Create|DirFS)$
+          msg: mcp serve offers this code, so it must reach files through userfile
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^internal/(command|document|agentfile|scenario|dataset|lockfile|cli/(agents|drafts|evaluations|executions|project|runinput|sandbox|scenarios|triggers|working))/
+      # Tests, and what only init and tools install use.
+      - linters: [forbidigo]
+        path: _test\.go$|project/init\.go$|agentfile/declare\.go$
 
 issues:
   max-issues-per-linter: 0

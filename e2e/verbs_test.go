@@ -27,6 +27,7 @@ type script struct {
 	streams bool // The last command's stdout is frames.
 	jobs    map[string]*job
 	relays  map[string]*relaytest.Relay
+	driver  *mcpDriver
 }
 
 type scriptKey struct{}
@@ -52,6 +53,9 @@ type scriptKey struct{}
 //	until FILE PATTERN      wait for a file to match
 //	signal JOB NAME         send INT, TERM or KILL
 //	finish JOB N            wait for exit N, or "killed"; its output becomes stdout and stderr
+//	connect PROTOCOL [ARGS] be the MCP client of fruxon mcp serve ARGS; PROTOCOL is a version, with +mute for no elicitation
+//	person ANSWER           what that client's person says from now on: yes, no, unticked or blank
+//	call TOOL [COMMAND ARG] call it, with body=@FILE as an ARG; stdout is the reply, with failed, asked and progress
 //	gone FILE               no process whose id is in the file is left
 //
 // Every run of fruxon in agent mode is also held to the contract: see checkContract.
@@ -98,6 +102,9 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	add("signal", 2, signalJob)
 	add("finish", 2, finishJob)
 	add("gone", 1, expectGone)
+	add("connect", 1, connectMCP)
+	add("person", 1, func(_ *testscript.TestScript, s *script, args []string) { s.driver.setAnswer(args[0]) })
+	add("call", 1, callMCP)
 	return all
 }
 

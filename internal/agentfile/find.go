@@ -2,17 +2,17 @@ package agentfile
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/userfile"
 )
 
 // Find returns the paths under a folder whose names match. It skips what is hidden, and node_modules.
 func Find(folder string, matches func(path string) bool) ([]string, error) {
 	var paths []string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+	visit := func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
 			return err
@@ -22,7 +22,11 @@ func Find(folder string, matches func(path string) bool) ([]string, error) {
 			paths = append(paths, filepath.Join(folder, name))
 		}
 		return nil
-	})
+	}
+	files, err := userfile.Folder(folder)
+	if err == nil {
+		err = fs.WalkDir(files, ".", visit)
+	}
 	if err != nil {
 		return paths, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search %s: %w.", folder, err).WithHint("Name a folder or a file that you may read.")
 	}

@@ -13,6 +13,7 @@ import (
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/userfile"
 )
 
 const promptUnreadable = "prompt_file_unreadable"
@@ -29,7 +30,7 @@ func ProjectOf(path string) string {
 func ProjectAround(own string) string {
 	home, _ := os.UserHomeDir()
 	for folder := own; folder != home && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil { //nolint:forbidigo // It only finds the project; openPrompt confines the reading.
 			return folder
 		}
 	}
@@ -86,6 +87,10 @@ func (f *File) openPrompt(path string) (root *os.Root, inside string, err error)
 	}
 	if inside, err = filepath.Rel(f.project, path); err != nil || !filepath.IsLocal(inside) {
 		return nil, "", fmt.Errorf("it is outside the project folder")
+	}
+	// The project may be wider than the folder that this process is confined to.
+	if _, err := userfile.Stat(path); err != nil {
+		return nil, "", err
 	}
 	root, err = os.OpenRoot(f.project)
 	return root, inside, err

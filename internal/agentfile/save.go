@@ -3,7 +3,6 @@ package agentfile
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func Save(path string, identity Identity, body json.RawMessage) error {
 		if content, err = old.savePrompts(content); err != nil || jsontext.Equal(jsontext.Of(old.keys), jsontext.Of(content)) {
 			return err
 		}
-		before, _ = os.ReadFile(path) // Without it, only the comments are lost.
+		before, _ = document.ReadFile(path) // Without it, only the comments are lost.
 	}
 	encoded, err := document.Rewrite(path, before, jsontext.Of(content))
 	if err != nil {

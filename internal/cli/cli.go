@@ -17,6 +17,7 @@ import (
 	"fruxon/internal/cli/guides"
 	"fruxon/internal/cli/integrations"
 	"fruxon/internal/cli/keys"
+	"fruxon/internal/cli/mcp"
 	"fruxon/internal/cli/memories"
 	"fruxon/internal/cli/people"
 	"fruxon/internal/cli/project"
@@ -44,13 +45,19 @@ type Engine interface {
 
 // App returns the command line.
 func App(version string, engine Engine) *command.App {
+	open := func(ctx context.Context, home string, target workspace.Target, getenv func(string) string) (*client.Client, error) {
+		if target.Name == workspace.Local {
+			return engine.OpenLocal(ctx, home, version, getenv)
+		}
+		return client.Remote(target.Name, target.BaseURL, target.Token), nil
+	}
 	return &command.App{
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
 			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
 			tools.Commands(), integrations.Commands(), providers.Commands(),
-			signin.Commands(), keys.Commands(), serve.Commands(version, engine), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
+			signin.Commands(), keys.Commands(), serve.Commands(version, engine), mcp.Commands(version, open), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()
@@ -61,10 +68,7 @@ func App(version string, engine Engine) *command.App {
 			if err != nil {
 				return nil, err
 			}
-			if target.Name == workspace.Local {
-				return engine.OpenLocal(c.Ctx, home, version, c.Getenv)
-			}
-			return client.Remote(target.Name, target.BaseURL, target.Token), nil
+			return open(c.Ctx, home, target, c.Getenv)
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -104,7 +105,7 @@ func (c *Call) run(commands tree, l line) error {
 		return err
 	}
 	g := bound.(globals)
-	c.Workspace, c.BaseURL = g.Workspace, g.BaseURL
+	c.Workspace, c.BaseURL = cmp.Or(c.Workspace, g.Workspace), g.BaseURL
 	debugByDefault, _ := strconv.ParseBool(c.Getenv("FRUXON_DEBUG")) // Anything else is off.
 	c.debug = g.Debug || debugByDefault && !l.has("debug")
 	if c.yes, err = layerSwitch(l, "yes"); err != nil {
@@ -157,8 +158,8 @@ func (c *Call) execute(d *declaration, in any) error {
 	}
 	if d.stream != nil {
 		c.stream = ndjson.NewStream(c.out.frames(c.Ctx, d.stream))
-		if !d.stream.OutlivesReader {
-			defer c.stopWithReader()()
+		if file, isFile := c.out.stdout.Writer.(*os.File); isFile && !d.stream.OutlivesReader {
+			defer c.stopWithReader(file)()
 		}
 	}
 	result, err := d.run(c, in)
@@ -172,11 +173,11 @@ func (c *Call) execute(d *declaration, in any) error {
 }
 
 // stopWithReader cancels the call once nobody reads its stream.
-func (c *Call) stopWithReader() (release func()) {
+func (c *Call) stopWithReader(stream *os.File) (release func()) {
 	ctx, cancel := context.WithCancelCause(c.Ctx)
 	c.Ctx = ctx
 	go func() {
-		if readerLeft(ctx, c.out.stdout.file) {
+		if readerLeft(ctx, stream) {
 			cancel(outputClosed(errors.New("its reader has gone")))
 		}
 	}()

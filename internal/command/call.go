@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,7 @@ type Call struct {
 	yes    bool
 	debug  bool
 	stdin  []byte
+	guest  *GuestRequest
 
 	moreCleanup atomic.Int64 // A time.Duration.
 }
@@ -106,7 +108,11 @@ func (c *Call) ConfirmOr(consequence, bypass string, details any) error {
 	if c.yes {
 		return nil
 	}
-	return c.driver.Confirm(c.Ctx, agentmode.Question{Text: render.Safe(consequence), Bypass: bypass, Details: details})
+	question := agentmode.Question{Text: render.Safe(consequence), Bypass: bypass, Details: details}
+	if c.guest != nil {
+		return c.guest.Confirm(question)
+	}
+	return c.driver.Confirm(c.Ctx, question)
 }
 
 // AskSecret reads a hidden line from a person. bypass says what a program does instead.
@@ -127,6 +133,14 @@ func (c *Call) ReadStdin() ([]byte, error) {
 		return nil, exitcode.New(exitcode.Validation, "stdin_used_twice", "Two options both read standard input.").
 			WithHint("Put one of the two in a file.")
 	}
+	if c.guest != nil {
+		if c.guest.Body == nil {
+			return nil, noStdin()
+		}
+		data, err := document.ReadAll("body", bytes.NewReader(c.guest.Body))
+		c.stdin = data
+		return data, err
+	}
 	if agentmode.IsTerminal(c.driver.Stdin) {
 		question := agentmode.Question{Text: "Standard input is a terminal, so reading it would wait for a person.", Bypass: "Pipe the input in, or name a file."}
 		if err := c.driver.Require(question); err != nil {
@@ -145,6 +159,9 @@ const stdinName = "standard input"
 func (c *Call) ReadFile(path string) (name string, data []byte, err error) {
 	if path == "-" {
 		data, err = c.ReadStdin()
+		if c.guest != nil {
+			return "body", data, err
+		}
 		return stdinName, data, err
 	}
 	data, err = agentmode.Interruptible(c.Ctx, func() ([]byte, error) { return document.ReadFile(path) })

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,15 +20,15 @@ import (
 
 // stdout remembers a failed write, so that lost output is never exit 0.
 type stdout struct {
-	file *os.File
-	err  error
+	io.Writer
+	err error
 }
 
 func (s *stdout) Write(data []byte) (int, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
-	n, err := s.file.Write(data)
+	n, err := s.Writer.Write(data)
 	if err != nil {
 		s.err = outputClosed(err)
 	}
@@ -48,11 +47,12 @@ type output struct {
 	json        render.JSON
 	diagnostics render.JSON
 	text, aside *render.Printer
+	guest       *GuestRequest // Takes the frames and notices, if the call is a guest's.
 }
 
 // newOutput reads the line leniently, as it also serves to report a bad one.
 func newOutput(process Process, agent bool, l line) *output {
-	o := &output{format: "text", stdout: &stdout{file: process.Stdout}}
+	o := &output{format: "text", stdout: &stdout{Writer: process.Stdout}}
 	if agent || l.has("jq") || l.has("fields") {
 		o.format = "json"
 	}
@@ -161,6 +161,12 @@ func (o *output) result(ctx context.Context, d *declaration, result any) error {
 
 // frames returns the writer of a streaming command's frames.
 func (o *output) frames(ctx context.Context, stream *Stream) func(ndjson.Frame) error {
+	if o.guest != nil {
+		return func(frame ndjson.Frame) error {
+			o.guest.Frame(frame)
+			return nil
+		}
+	}
 	if o.format == "json" || stream.Text == nil {
 		return func(frame ndjson.Frame) error {
 			document, err := ndjson.Encode(frame)
@@ -193,6 +199,10 @@ type Notice struct {
 }
 
 func (o *output) notice(notice Notice) {
+	if o.guest != nil {
+		o.guest.Notice(notice)
+		return
+	}
 	if o.machine {
 		o.diagnostic(map[string]Notice{"notice": notice})
 		return

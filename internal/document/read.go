@@ -7,13 +7,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/userfile"
 )
 
 // MaxBytes is the largest file or standard input that is read.
@@ -21,7 +21,7 @@ const MaxBytes = 16 << 20
 
 // ReadFile returns a file's bytes, up to MaxBytes.
 func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := userfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, exitcode.New(exitcode.Validation, "file_not_found", "There is no file %s.", path).
 			WithHint("Check the path. A relative one starts from the working folder, and - is standard input.")

@@ -1,34 +1,13 @@
 package document
 
 import (
-	"bytes"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-
-	"github.com/natefinch/atomic"
-
 	"fruxon/internal/exitcode"
+	"fruxon/internal/userfile"
 )
 
 // WriteFile replaces a file whole or not at all, and makes its folder if need be.
 func WriteFile(path string, data []byte) error {
-	// A rename would replace a link, where the user means the file behind it.
-	target, err := filepath.EvalSymlinks(path)
-	isNew := errors.Is(err, fs.ErrNotExist)
-	if isNew {
-		target, err = path, os.MkdirAll(filepath.Dir(path), 0o755)
-	} else if info, missing := os.Stat(target); missing == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is not a plain file")
-	}
-	if err == nil {
-		err = atomic.WriteFile(target, bytes.NewReader(data))
-	}
-	if err == nil && isNew {
-		err = os.Chmod(target, 0o644)
-	}
-	if err != nil {
+	if err := userfile.Replace(path, data); err != nil {
 		return Unwritable(path, err)
 	}
 	return nil

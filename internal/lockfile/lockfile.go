@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/toolbox/source"
+	"fruxon/internal/userfile"
 )
 
 const formatVersion = 1
@@ -55,7 +55,7 @@ type content struct {
 
 // Read checks every source, as anyone may have written the file.
 func Read(path string) (Tools, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if _, err := userfile.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, exitcode.New(exitcode.NotFound, "no_lock_file", "There is no lock file %s.", path).WithHint("Write one with: fruxon tools lock")
 	}
 	file, err := document.Load(path)

@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/lint"
+	"fruxon/internal/userfile"
 )
 
 // IsFile reports whether a name is one that a search for scenarios finds.
@@ -37,7 +37,7 @@ func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
 	var files []string
 	for _, path := range paths {
 		found := []string{filepath.Clean(path)}
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if info, err := userfile.Stat(path); err == nil && info.IsDir() {
 			if found, err = agentfile.Find(path, IsFile); err != nil {
 				return nil, err
 			}

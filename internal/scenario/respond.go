@@ -35,7 +35,7 @@ func (a *attempt) respond(step int, gate ndjson.Frame) func() error {
 	case !found && !a.expects(step, ndjson.Suspended):
 		a.result.fail("unhandled_"+kind, step+1, "no responder matches the %s of %s, or has any of its times left", kind, about)
 	case !found:
-	case a.options.StubbedApprovalsOnly && (responder.RunAdvisor || !isConsult && responder.Decision != "reject" && !a.harmless(approval)):
+	case a.options.Guarded && (responder.RunAdvisor || !isConsult && responder.Decision != "reject" && !a.harmless(approval)):
 		a.result.fail("unhandled_"+kind, step+1, "here a responder may let only a stubbed or replayed call through, and %s is neither", about)
 	case isConsult:
 		return func() error { return a.answerConsult(consult, responder) }

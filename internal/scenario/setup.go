@@ -75,6 +75,7 @@ func (s *Scenario) checkSetup(r *lint.Report) {
 // fixtures is what a scenario's setup has made.
 type fixtures struct {
 	workspace *client.Client
+	guarded   bool
 	folder    string
 	refs      map[string]string
 	undo      []func(context.Context) error
@@ -89,8 +90,8 @@ func filled[T any](f *fixtures, value T) (copied T, err error) {
 }
 
 // setUp returns what it made, also when it fails, and the scenario with its references filled in.
-func (s *Scenario) setUp(ctx context.Context, workspace *client.Client) (*fixtures, *Scenario, error) {
-	f := &fixtures{workspace: workspace, folder: filepath.Dir(s.File), refs: map[string]string{}}
+func (s *Scenario) setUp(ctx context.Context, workspace *client.Client, guarded bool) (*fixtures, *Scenario, error) {
+	f := &fixtures{workspace: workspace, guarded: guarded, folder: filepath.Dir(s.File), refs: map[string]string{}}
 	if len(s.Setup) == 0 {
 		return f, s, nil
 	}
@@ -173,6 +174,9 @@ func (f *fixtures) addParticipant(ctx context.Context, setup ParticipantSetup, t
 		if err != nil {
 			return "", err
 		}
+	}
+	if f.guarded && len(setup.Addresses) > 0 {
+		return "", exitcode.New(exitcode.Validation, "not_offered", "Here a scenario cannot give the participant %s an address.", setup.Ref).WithHint("Remove its addresses, or run it in a terminal.")
 	}
 	setup.DisplayName = cmp.Or(setup.DisplayName, &setup.Ref)
 	made, err := client.Do(ctx, f.workspace, api.CreateParticipant, api.Payload[api.ParticipantRequest]{Body: api.ParticipantRequest{ParticipantFields: setup.ParticipantFields}})

@@ -21,9 +21,9 @@ type Options struct {
 	Keep        bool // Leave what setup made.
 	Transcripts bool // Keep those of scenarios that passed.
 	Parallel    int
-	// StubbedApprovalsOnly lets a responder approve no call that would really be made.
-	StubbedApprovalsOnly bool
-	Progress             func(Result) // Called as each scenario ends, one at a time.
+	// Guarded lets a responder approve no call that would really be made, and setup give no address.
+	Guarded  bool
+	Progress func(Result) // Called as each scenario ends, one at a time.
 }
 
 // RunAll runs the scenarios. The results are in their order, however they were interleaved.
@@ -64,7 +64,7 @@ func RunAll(ctx context.Context, workspace *client.Client, scenarios []*Scenario
 
 func (s *Scenario) run(ctx context.Context, workspace *client.Client, options Options) Result {
 	started := time.Now()
-	made, ready, err := s.setUp(ctx, workspace)
+	made, ready, err := s.setUp(ctx, workspace, options.Guarded)
 	result := s.newResult()
 	if err == nil {
 		result = ready.repeat(ctx, workspace, options, s)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"fruxon/internal/agentfile"
@@ -14,6 +13,7 @@ import (
 	"fruxon/internal/document"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/render"
+	"fruxon/internal/userfile"
 )
 
 type fileInput struct {
@@ -129,7 +129,7 @@ func diff(c *command.Call, in diffInput) (Difference, error) {
 	}
 	from, to := saved, saved
 	path := working.FileFor(in.Agent, in.File, draft.Tracking)
-	_, absent := os.Stat(path)
+	_, absent := userfile.Stat(path)
 	usesFile := in.File != "" || absent == nil && !in.Deployed
 	if usesFile {
 		file, err := working.ReadFile(c, in.Agent, path)

@@ -2,7 +2,6 @@ package drafts
 
 import (
 	"encoding/json"
-	"os"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/cli/checks"
@@ -11,6 +10,7 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/lint"
 	"fruxon/internal/render"
+	"fruxon/internal/userfile"
 )
 
 type schemaInput struct {
@@ -101,7 +101,7 @@ func fileToValidate(in validateInput) (string, error) {
 	}
 	tracking, err := working.ReadTracking(in.Agent)
 	path := working.FileFor(in.Agent, "", tracking)
-	if _, absent := os.Stat(path); absent != nil {
+	if !userfile.Exists(path) {
 		path = ""
 	}
 	return path, err

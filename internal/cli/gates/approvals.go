@@ -52,7 +52,7 @@ func respond(c *command.Call, in respondInput) (Answered, error) {
 	} else if !in.Reject {
 		consequence = fmt.Sprintf("This decides the request %s of %s, which may run its tool.", in.Gate, in.Agent)
 	}
-	if err := c.ConfirmOr(consequence, personDecides, nil); err != nil {
+	if err := confirmDecision(c, in.gateInput, consequence); err != nil {
 		return Answered{}, err
 	}
 	if in.Approve == in.Reject {
@@ -70,6 +70,18 @@ func respond(c *command.Call, in respondInput) (Answered, error) {
 	return in.settle(c, api.RespondApproval, in.gateInput, reply)
 }
 
+// confirmDecision sends no request first, unless a model chose the id: the person then has to be shown the call.
+func confirmDecision(c *command.Call, request gateInput, consequence string) error {
+	if !c.IsGuest() {
+		return c.ConfirmOr(consequence, personDecides, nil)
+	}
+	gate, err := command.Do(c, api.GetApproval, api.GateRef(request))
+	if err != nil {
+		return err
+	}
+	return c.Confirm(consequence, gate)
+}
+
 type cancelInput struct {
 	gateInput
 	Reason string `flag:"reason" value:"TEXT" help:"A remark for the audit log."`
@@ -80,7 +92,7 @@ func cancelCommand() command.Command {
 		Path: "agents approvals cancel", Summary: "Withdraw a request, and end its run.", Effect: command.Destructive, Guard: &gateGuard, Text: printGate,
 		Examples: []command.Example{{Command: `fruxon agents approvals cancel support "$APPROVAL" --yes`, Description: "End the run without the call"}},
 		Run: func(c *command.Call, in cancelInput) (api.Gate, error) {
-			if err := c.ConfirmOr(fmt.Sprintf("This cancels the request %s of %s, and fails its run.", in.Gate, in.Agent), personDecides, nil); err != nil {
+			if err := confirmDecision(c, in.gateInput, fmt.Sprintf("This cancels the request %s of %s, and fails its run.", in.Gate, in.Agent)); err != nil {
 				return api.Gate{}, err
 			}
 			return command.Do(c, api.CancelApproval, api.GatePayload{GateRef: api.GateRef(in.gateInput), Body: api.GateReply{Reason: in.Reason}})

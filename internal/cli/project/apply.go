@@ -1,13 +1,13 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/render"
+	"fruxon/internal/userfile"
 )
 
 type applyInput struct {
@@ -64,6 +64,10 @@ func apply(c *command.Call, in applyInput) (Applied, error) {
 		}
 		sources = append(sources, found...)
 	}
+	sources, err := forGuest(c, sources)
+	if err != nil {
+		return applied, err
+	}
 	steps, err := plan(c, sources, in.applyOptions)
 	if err != nil {
 		return applied, err
@@ -80,7 +84,7 @@ func apply(c *command.Call, in applyInput) (Applied, error) {
 type source struct{ path, project string }
 
 func find(path string) ([]source, error) {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+	if info, err := userfile.Stat(path); err == nil && !info.IsDir() {
 		return []source{{path: path}}, nil
 	}
 	project, err := filepath.Abs(path)

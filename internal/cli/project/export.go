@@ -3,7 +3,6 @@ package project
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/render"
+	"fruxon/internal/userfile"
 )
 
 type exportInput struct {
@@ -94,7 +94,7 @@ func export(c *command.Call, in exportInput) (any, error) {
 }
 
 func (e exported) compare(path string) Action {
-	if _, err := os.Stat(path); err != nil {
+	if !userfile.Exists(path) {
 		return Created
 	}
 	if file, err := agentfile.Load(path, ""); err == nil {

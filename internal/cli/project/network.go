@@ -36,6 +36,20 @@ func ofKind(sources []source, kind string) []source {
 	return slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return kindOf(s.path) != kind })
 }
 
+// forGuest leaves a guest the agents alone: participants hold addresses, and triggers have keys.
+func forGuest(c *command.Call, sources []source) ([]source, error) {
+	agents := ofKind(sources, agentKind)
+	if !c.IsGuest() || len(agents) == len(sources) {
+		return sources, nil
+	}
+	const message, hint = "Participant and trigger files are not applied through MCP, as they hold addresses and keys.", "A person can run fruxon apply in a terminal."
+	if len(agents) == 0 {
+		return nil, exitcode.New(exitcode.Usage, "not_offered", message).WithHint(hint)
+	}
+	c.Notice(command.Notice{Reason: "not_offered", Message: message, Hint: hint})
+	return agents, nil
+}
+
 // planNetwork checks the files of participants and triggers, and reports their faults together.
 func planNetwork(c *command.Call, sources []source, agents []step) ([]step, error) {
 	coming := map[string]api.Body{}

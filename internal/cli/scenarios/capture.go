@@ -1,8 +1,8 @@
 package scenarios
 
 import (
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
@@ -14,6 +14,7 @@ import (
 	"fruxon/internal/jsontext"
 	"fruxon/internal/render"
 	"fruxon/internal/scenario"
+	"fruxon/internal/userfile"
 )
 
 type captureInput struct {
@@ -49,11 +50,9 @@ func capture(c *command.Call, in captureInput) (Captured, error) {
 	if !scenario.IsFile(in.Out) {
 		return captured, exitcode.New(exitcode.Validation, "invalid_flag_value", "A search for scenarios would not find %s.", in.Out).WithHint("End its name in .test.yaml or .test.json.")
 	}
-	for _, path := range []string{captured.Scenario, captured.Recording} {
-		if _, err := os.Stat(path); err == nil {
-			if err := c.Confirm("This overwrites "+path+".", nil); err != nil {
-				return captured, err
-			}
+	if present := slices.DeleteFunc([]string{captured.Scenario, captured.Recording}, func(path string) bool { return !userfile.Exists(path) }); len(present) > 0 {
+		if err := c.Confirm("This overwrites "+strings.Join(present, " and ")+".", nil); err != nil {
+			return captured, err
 		}
 	}
 	ref := api.RecordRef{Agent: in.Agent, Record: in.Record}

@@ -54,6 +54,7 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 	noteUnapplied(c, scenarios)
 	verdict := scenario.RunAll(c.Ctx, workspace, scenarios, scenario.Options{
 		Record: in.Record, LiveModel: in.LiveModel, AllowStale: in.AllowStale, Keep: in.Keep, Parallel: in.Parallel, Transcripts: in.Transcripts || !c.AgentMode(),
+		Guarded:  c.IsGuest(),
 		Progress: func(result scenario.Result) { c.Progress(func(p *render.Printer) { printLine(p, result) }) },
 	})
 	if err := in.writeReports(verdict); err != nil {

@@ -67,7 +67,11 @@ func runFunction(c *command.Call, in runInput) (Called, error) {
 		return Called{}, err
 	}
 	if !function.ReadOnly {
-		if err := c.Confirm(fmt.Sprintf("This calls %s of the tool %s, which may write.", function.Name, in.Name), nil); err != nil {
+		var shown any
+		if c.IsGuest() {
+			shown = arguments // The person who is asked did not write them.
+		}
+		if err := c.Confirm(fmt.Sprintf("This calls %s of the tool %s, which may write.", function.Name, in.Name), shown); err != nil {
 			return Called{}, err
 		}
 	}

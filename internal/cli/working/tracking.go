@@ -6,9 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"fruxon/internal/api"
@@ -16,10 +13,11 @@ import (
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/userfile"
 )
 
 // Folder holds a Tracking for each agent.
-var Folder = filepath.Join(".fruxon", "agents")
+var Folder = filepath.FromSlash(userfile.TrackingFolder)
 
 // Tracking is what this folder last saw of a draft. Its JSON is a storage
 // format, whose first three keys the official client reads and writes too.
@@ -63,8 +61,8 @@ func (t *Tracking) Holds(path string) bool {
 // ReadTracking returns nil for an agent that this folder does not track.
 func ReadTracking(agent string) (*Tracking, error) {
 	path := TrackingPath(agent)
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	data, err := document.ReadFile(path)
+	if exitcode.HasReason(err, "file_not_found") {
 		return nil, nil
 	}
 	tracking := &Tracking{}
@@ -93,10 +91,10 @@ func Tracked(c *command.Call, agent string) (*Tracking, error) {
 
 // save only warns when it fails: the change that it records has been made.
 func (t *Tracking) save(c *command.Call, agent string) {
-	err := os.MkdirAll(Folder, 0o755)
-	if err == nil {
-		// What one person last saw does not belong in git.
-		err = errors.Join(os.WriteFile(filepath.Join(Folder, ".gitignore"), []byte("*\n"), 0o644), document.WriteFile(TrackingPath(agent), jsontext.Indent(jsontext.Of(t))))
+	err := document.WriteFile(TrackingPath(agent), jsontext.Indent(jsontext.Of(t)))
+	// What one person last saw does not belong in git.
+	if ignore := filepath.Join(Folder, ".gitignore"); err == nil && !userfile.Exists(ignore) {
+		err = document.WriteFile(ignore, []byte("*\n"))
 	}
 	if err != nil {
 		c.Notice(command.Notice{Reason: "tracking_unsaved", Message: "Cannot record the draft's version: " + err.Error(), Hint: "The next push from this folder may need --force."})

@@ -1,0 +1,7 @@
+//go:build unix
+
+package e2e
+
+func init() {
+	exampleSetUp["mcp serve"] = "mkdir project"
+}
