@@ -39,6 +39,9 @@ func parsePersona(name string, data []byte) (*File, error) {
 	if head.Body == "" {
 		f.faults.Fail("missing_prompt", "/definition/systemPrompt", "The persona has no prompt.", "Write it below the frontmatter.")
 	}
+	if _, hadSetting := personaSkills(head); hadSetting {
+		f.faults.Warn("skill_setting_ignored", "/skills", "A skill's setting, in brackets, has no effect here.", "Say it in the prompt instead.")
+	}
 	for _, field := range head.Fields {
 		at := jsontext.Pointer("", field.Key)
 		switch {
@@ -46,6 +49,7 @@ func parsePersona(name string, data []byte) (*File, error) {
 			f.faults.Warn("duplicate_key", at, fmt.Sprintf("%s is set on line %d too. This one counts.", field.Key, field.Line), "Keep one of the two.")
 		case strings.EqualFold(field.Key, "harness"):
 			f.faults.Warn("harness_ignored", at, "The persona runs on our engine, and not on its harness.", "Nothing need be done.")
+		case strings.EqualFold(field.Key, "proposedBy"): // readIdentity heeds it.
 		case !slices.ContainsFunc(personaKeys, func(key string) bool { return strings.EqualFold(key, field.Key) }):
 			f.faults.Warn("unknown_key", at, fmt.Sprintf("The key %q has no effect here.", field.Key), suggest.Sentence(field.Key, personaKeys)+"A persona's keys: "+strings.Join(personaKeys, ", ")+".")
 		}
@@ -85,7 +89,22 @@ func personaBody(head Frontmatter) json.RawMessage {
 		Provider: chosen, MCPServers: head.Get("mcpServers").List(),
 		SystemPrompt: api.Prompt{Template: template.Literal(head.Body)}, UserPrompt: api.Prompt{Template: "{{param." + personaParameter + "}}"},
 	}
+	if assigned, _ := personaSkills(head); assigned != nil {
+		definition.Skills = jsontext.Of(assigned)
+	}
 	return jsontext.Of(api.Body{Definition: definition, ParametersMetadata: []api.Parameter{{Name: personaParameter, Type: api.String, Required: true}}})
+}
+
+// personaSkills reads entries of the form name(setting)=source, less their settings.
+func personaSkills(head Frontmatter) (assigned []string, hadSetting bool) {
+	for _, entry := range head.Get("skills").List() {
+		name, rest, opened := strings.Cut(entry, "(")
+		if _, source, closed := strings.Cut(rest, ")"); opened && closed && !strings.Contains(name, "=") {
+			entry, hadSetting = strings.TrimSpace(name)+strings.TrimSpace(source), true
+		}
+		assigned = append(assigned, entry)
+	}
+	return assigned, hadSetting
 }
 
 // lineOf finds the key that a place in the body came from.

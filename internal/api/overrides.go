@@ -112,6 +112,7 @@ type RecordedTool struct {
 	MayWrite    bool            `json:"mayWrite,omitempty"`
 	Description string          `json:"description,omitempty"`
 	InputSchema json.RawMessage `json:"inputSchema"`
+	Skills      []SkillSummary  `json:"skills,omitempty"` // Of activate_skill: those that the prompt listed.
 }
 
 // Effect is a call that a test must know about.

@@ -27,6 +27,7 @@ import (
 	"fruxon/internal/cli/scenarios"
 	"fruxon/internal/cli/serve"
 	"fruxon/internal/cli/signin"
+	"fruxon/internal/cli/skills"
 	"fruxon/internal/cli/tools"
 	"fruxon/internal/cli/topics"
 	"fruxon/internal/cli/triggers"
@@ -56,7 +57,7 @@ func App(version string, engine Engine) *command.App {
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
 			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
-			tools.Commands(), integrations.Commands(), providers.Commands(),
+			tools.Commands(), skills.Commands(), integrations.Commands(), providers.Commands(),
 			signin.Commands(), keys.Commands(), serve.Commands(version, engine), mcp.Commands(version, open), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {

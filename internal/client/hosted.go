@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"fruxon/internal/api"
 )
@@ -41,6 +42,8 @@ func (c *Client) CheckPortable(ctx context.Context, raw json.RawMessage) error {
 	switch definition := body.Definition; {
 	case len(definition.MCPServers) > 0:
 		return c.RequireEngine(ctx, "definition.mcpServers")
+	case slices.ContainsFunc(definition.SkillRefs(), func(skill api.SkillRef) bool { return !skill.Hosted }):
+		return c.RequireEngine(ctx, "a machine's skills in definition.skills")
 	case definition.Provider.ProviderID == api.ScriptedProvider:
 		return c.RequireEngine(ctx, "the scripted provider")
 	}

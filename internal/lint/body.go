@@ -75,6 +75,7 @@ func (r *Report) checkDefinition(body api.Body) {
 	r.checkUnusedParameters(body)
 	r.checkServers(definition.MCPServers)
 	r.checkTools(body)
+	r.checkSkills(definition)
 	r.checkCapabilities(body)
 	if definition.MaxToolLoops < 0 {
 		r.Fail("invalid_value", "/definition/maxToolLoops", "maxToolLoops is negative.", fmt.Sprintf("Give 1 or more, or leave it out for %d.", api.DefaultMaxToolLoops))

@@ -154,6 +154,7 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 	if loop.Tools = kit.tools; kit.described != nil {
 		loop.Prompt.Tools = jsontext.Of(kit.described)
 	}
+	loop.Prompt.System = withSkills(loop.Prompt.System, kit.skills)
 	if err := r.addBuiltIns(ctx, loop); err != nil {
 		return engine.Reply{}, err
 	}

@@ -22,6 +22,7 @@ import (
 	"fruxon/internal/platform/sandboxes"
 	"fruxon/internal/platform/topics"
 	"fruxon/internal/platform/triggers"
+	"fruxon/internal/skills"
 	"fruxon/internal/toolbox"
 )
 
@@ -41,6 +42,7 @@ type Runner struct {
 	Topics       topics.Store
 	Triggers     triggers.Store
 	Catalog      *toolbox.Catalog
+	Skills       skills.Library
 	sandboxes    sandboxes.Store[sandboxSettings]
 
 	// Detach has a run adopted by something that outlives this request.
@@ -57,7 +59,7 @@ func New(database *db.DB, owner *runs.Owner, home string, getenv func(string) st
 		Agents: agents.Store{DB: database}, Budgets: budgets.Store{DB: database}, Chats: chats.Store{DB: database}, Drafts: drafts.Store{DB: database},
 		Evaluations: evaluations.Store{DB: database}, Gates: gates.Store{DB: database}, Integrations: integrations.Store{DB: database, Secrets: secrets}, Memories: memories.Store{DB: database},
 		People: people.Store{DB: database, Secrets: secrets}, Providers: providers.Store{DB: database, Secrets: secrets, Getenv: getenv},
-		Topics: topics.Store{DB: database}, Triggers: triggers.Store{DB: database}, Catalog: toolbox.Open(home, secrets), sandboxes: sandboxes.Store[sandboxSettings]{DB: database},
+		Topics: topics.Store{DB: database}, Triggers: triggers.Store{DB: database}, Catalog: toolbox.Open(home, secrets), Skills: skills.Open(home), sandboxes: sandboxes.Store[sandboxSettings]{DB: database},
 	}
 	r.Runs = runs.Store{DB: database, Owner: owner, BeforeRead: r.ExpireGates}
 	return r

@@ -25,6 +25,7 @@ type source struct {
 type toolkit struct {
 	tools     []engine.Tool
 	described []api.RecordedTool // The same, before any policy.
+	skills    []api.SkillSummary
 	missing   []toolbox.Missing
 	set       *toolbox.Set
 }
@@ -80,6 +81,7 @@ func (r *run) openTools(ctx context.Context) (*toolkit, error) {
 			}
 		}
 	}
+	r.addSkills(kit, sources[builtIn].functions)
 	return kit, nil
 }
 

@@ -25,6 +25,7 @@ func New(version string, r *runner.Runner) *Server {
 	s.routeIntegrations(r.Integrations)
 	handle(s, api.ResolvedTools, r.ResolvedTools)
 	handle(s, api.InspectTools, r.InspectTools)
+	handle(s, api.InspectSkills, r.InspectSkills)
 	s.keepReceipts(r.Runs.DB) // Last, as it covers the routes above.
 	return s
 }

@@ -104,7 +104,7 @@ func (d Definition) checkOrigin() error {
 	case d.Stdio.Program != "":
 		return errors.New("has both a command and an address")
 	}
-	if spec, err := source.Parse(d.URL); err != nil || spec.URL == "" {
+	if spec, err := source.ParseStored(strings.TrimSpace(d.URL)); err != nil || spec.URL == "" {
 		return errors.New("has an address that is not allowed")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package toolbox
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -90,7 +91,7 @@ func (c *Catalog) installAndStore(ctx context.Context, plan Plan, replace bool) 
 		return Addition{}, err
 	}
 	defer unlock()
-	if _, err := os.Stat(filepath.Join(plan.folder, finishedMarker)); err != nil || !plan.Definition.Stdio.Installed() {
+	if !plan.Laid() {
 		if err := c.fill(ctx, plan); err != nil {
 			_ = deleteInstallation(plan.folder) // Without its marker, what stays is never used.
 			return Addition{}, err
@@ -106,10 +107,13 @@ func (c *Catalog) fill(ctx context.Context, plan Plan) error {
 	if err := os.MkdirAll(plan.folder, 0o700); err != nil {
 		return c.file.inaccessible(err)
 	}
-	if _, err := plan.step.run(ctx, c.packages(), reasonInstallFailed, defaultInstallTimeout); err != nil {
+	if plan.lay != nil {
+		if err := plan.lay(ctx); err != nil {
+			return err
+		}
+	} else if _, err := plan.step.run(ctx, c.packages(), reasonInstallFailed, defaultInstallTimeout); err != nil {
 		return err
-	}
-	if !plan.Definition.Stdio.Installed() {
+	} else if !plan.Definition.Stdio.Installed() {
 		return noProgram(plan.Definition.PinnedSource(), filepath.Base(plan.Definition.Stdio.Program))
 	}
 	if err := os.WriteFile(filepath.Join(plan.folder, finishedMarker), nil, 0o600); err != nil {
@@ -126,7 +130,7 @@ func deleteInstallation(folder string) error {
 // discardUnused deletes a tool's installation unless the catalog still names it.
 // A failure costs only disk space, so it fails no command.
 func (c *Catalog) discardUnused(ctx context.Context, tool Definition) {
-	folder := c.folderHolding(tool.Stdio.Program)
+	folder := cmp.Or(c.folderHolding(tool.Stdio.Program), c.folderHolding(tool.Stdio.Dir))
 	if folder == "" {
 		return
 	}
@@ -137,7 +141,9 @@ func (c *Catalog) discardUnused(ctx context.Context, tool Definition) {
 	defer unlock()
 	all, err := c.file.read()
 	inside := func(path string) bool { return c.folderHolding(path) == folder }
-	uses := func(d Definition) bool { return inside(d.Stdio.Program) || slices.ContainsFunc(d.Stdio.Args, inside) }
+	uses := func(d Definition) bool {
+		return inside(d.Stdio.Program) || inside(d.Stdio.Dir) || slices.ContainsFunc(d.Stdio.Args, inside)
+	}
 	if err == nil && !slices.ContainsFunc(all, uses) {
 		_ = deleteInstallation(folder)
 	}

@@ -29,6 +29,8 @@ const (
 type installerCall struct {
 	env   []string // What it gets beside the user's environment.
 	words []string
+	unset []string        // What it does not get of that environment.
+	read  func(io.Reader) // If set, it takes stdout.
 }
 
 // String is the call, quoted for a POSIX shell.
@@ -54,11 +56,18 @@ func (i installerCall) run(ctx context.Context, dir, reason string, usualLimit t
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+	inherited := slices.DeleteFunc(installerEnvironment(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(i.unset, name)
+	})
 	var stdout bytes.Buffer
 	var stderr diagnostics
 	err = process.Run(limited, process.Spec{
-		Path: program, Args: i.words[1:], Dir: dir, Env: append(installerEnvironment(), i.env...),
+		Path: program, Args: i.words[1:], Dir: dir, Env: append(inherited, i.env...),
 		ReadStdout: func(from io.Reader) {
+			if i.read != nil {
+				i.read(from)
+			}
 			_, _ = io.CopyN(&stdout, from, longestMessage)
 			_, _ = io.Copy(io.Discard, from)
 		},

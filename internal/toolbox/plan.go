@@ -18,6 +18,7 @@ type Plan struct {
 
 	folder string // Where a package goes.
 	step   installerCall
+	lay    func(context.Context) error // It takes the place of step for a package that is copied.
 }
 
 // Plan checks any proposal, and pins a package to an exact version. It asks the

@@ -71,7 +71,7 @@ var sections = []struct {
 	pointers []string
 }{
 	{"Provider", []string{"/definition/provider"}},
-	{"Tools", []string{"/definition/mcpServers", "/definition/tools", "/integration"}},
+	{"Tools", []string{"/definition/mcpServers", "/definition/tools", "/definition/skills", "/integration"}},
 	{"Network", []string{"/definition/network", "/slots"}},
 	{"Body", []string{""}},
 }
@@ -92,8 +92,8 @@ func (checked *Checked) addFindings(report lint.Report) {
 		before := len(checked.Checks)
 		for i, finding := range append(report.Errors, report.Warnings...) {
 			status := checks.Warn
-			// A run goes on without a tool, and cannot without a key.
-			if i < len(report.Errors) && (finding.Code != "unknown_tool" || strings.HasSuffix(finding.Pointer, "/toolKey/id")) || finding.Code == "provider_auth" {
+			// A run goes on without a tool or a skill, and cannot without a key.
+			if i < len(report.Errors) && finding.Code != "unknown_skill" && (finding.Code != "unknown_tool" || strings.HasSuffix(finding.Pointer, "/toolKey/id")) || finding.Code == "provider_auth" {
 				status = checks.Fail
 			}
 			if sectionOf(finding) == section.title {

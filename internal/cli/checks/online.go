@@ -43,6 +43,7 @@ func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Rep
 	}
 	l.checkProvider()
 	l.checkTools()
+	l.checkSkills()
 	l.checkIntegrationConfigs()
 	l.checkNetwork()
 	return c.Ctx.Err()

@@ -12,7 +12,7 @@ import (
 
 type addInput struct {
 	Name           string   `arg:"name" help:"What agents call the tool in mcpServers."`
-	From           string   `flag:"from" value:"SPEC" help:"npm:, uvx: or pipx: and a package, with an optional @VERSION, or an https:// address."`
+	From           string   `flag:"from" value:"SPEC" help:"npm:, uvx: or pipx: and a package, with an optional @VERSION, or an https:// address. A GitHub link is for tools import."`
 	Command        string   `flag:"command" value:"PROGRAM" help:"The server's program: a path, or a name on PATH. No shell reads it."`
 	ArgLists       []string `flag:"args" value:"A,B" help:"Arguments, split at commas."`
 	Args           []string `flag:"arg" value:"TEXT" help:"One argument, commas and all. These follow those of --args."`

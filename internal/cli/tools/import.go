@@ -1,22 +1,32 @@
 package tools
 
 import (
+	"slices"
+
+	"fruxon/internal/bundle"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/render"
 )
 
 type importInput struct {
-	File    string   `arg:"file" help:"An .mcp.json, or the config of Claude Desktop or VS Code."`
-	Only    []string `flag:"only" value:"NAME" help:"Import this server, and leave the others."`
+	File    string   `arg:"file" help:"An .mcp.json or like config; or a package: a folder, npm:PACKAGE, or a GitHub repository, directory or SKILL.md link."`
+	Only    []string `flag:"only" value:"NAME" help:"Import this server, skill or persona, and leave the others."`
 	Pins    []string `flag:"pin" value:"NAME=VERSION" help:"The version of a server's package, in place of the newest."`
-	Replace bool     `flag:"replace" help:"Overwrite different tools of the same names, and stored secrets."`
+	Digest  string   `flag:"digest" value:"SHA256" help:"Import a package only if its digest is the one that a review gave."`
+	Replace bool     `flag:"replace" help:"Overwrite different tools, skills and personas of the same names, and stored secrets."`
 }
 
 // Imported is the outcome of an import.
 type Imported struct {
 	Tools   []ImportedTool `json:"tools"`
 	Refused []Refusal      `json:"refused"`
+	// The rest is for a package.
+	Package  bundle.Origin     `json:"package,omitzero"`
+	Skills   []ImportedSkill   `json:"skills,omitzero"`
+	Personas []ImportedPersona `json:"personas,omitzero"`
+	Reported []bundle.Remark   `json:"reported,omitzero"`
+	Skipped  []bundle.Remark   `json:"skipped,omitzero"`
 }
 
 // ImportedTool is a tool as it now stands.
@@ -39,20 +49,38 @@ type Refusal struct {
 
 func importCommand() command.Command {
 	return command.Spec[importInput, Imported]{
-		Path: "tools import", Summary: "Approve the servers of an .mcp.json or like config.", Effect: command.Write,
+		Path: "tools import", Summary: "Import an MCP config, a package or skills.", Effect: command.Write,
 		Help: "It shows every command, and asks once. Values under env and headers go to the keychain, and npx, uvx and pipx run become pinned sources. " +
-			"The file is left as it is, secrets included. If a server cannot be imported the others still are, and the exit code is not 0.",
-		Guard:    &command.Guard{When: "something would change", Bypass: "--yes"},
-		Examples: []command.Example{{Command: "fruxon tools import .mcp.json --yes", Description: "Import a project's servers, once you have read the list that it shows without --yes"}},
-		Run:      importTools, Text: printImported,
+			"The file is left as it is, secrets included. If a server cannot be imported the others still are, and the exit code is not 0.\n\n" +
+			"A package is reviewed first: its tool, skills and personas, and its commit, version or digest. Nothing in it runs, and it is installed whole or not at all. " +
+			"No agent gets any of it until its definition names it.",
+		Guard: &command.Guard{When: "something would change", Bypass: "--yes"},
+		Examples: []command.Example{
+			{Command: "fruxon tools import .mcp.json --yes", Description: "Import a project's servers, once you have read the list that it shows without --yes"},
+			{Command: "fruxon tools import ./skills --only refunds --yes", Description: "Import one skill from a folder"},
+		},
+		Run: importTools, Text: printImported,
 		IDs: func(imported Imported) []string {
-			return command.Each(func(tool ImportedTool) string { return tool.Name })(imported.Tools)
+			return slices.Concat(
+				command.Each(func(tool ImportedTool) string { return tool.Name })(imported.Tools),
+				command.Each(func(skill ImportedSkill) string { return skill.Name })(imported.Skills),
+				command.Each(func(persona ImportedPersona) string { return persona.Name })(imported.Personas),
+			)
 		},
 	}
 }
 
-// importTools picks the kind of import. A config file is the only kind.
+// importTools picks the kind of import.
 func importTools(c *command.Call, in importInput) (Imported, error) {
+	isPackage := bundle.Names(in.File)
+	switch {
+	case isPackage && in.Pins != nil:
+		return Imported{}, exitcode.New(exitcode.Validation, "invalid_flag_value", "--pin is for the servers of a config file.").WithHint("Pin a package with npm:PACKAGE@VERSION, LINK#COMMIT or --digest.")
+	case isPackage:
+		return importPackage(c, in)
+	case in.Digest != "":
+		return Imported{}, exitcode.New(exitcode.Validation, "invalid_flag_value", "--digest is for a package, and %s is none.", in.File).WithHint("Check the path, or leave out --digest.")
+	}
 	return importConfig(c, in)
 }
 
@@ -79,6 +107,7 @@ func printImported(p *render.Printer, imported Imported) {
 		}
 		p.Line("")
 	}
+	printPackage(p, imported)
 	for _, refusal := range imported.Refused {
 		p.Line("%s %q, line %d: %s %s", p.Bad("Not imported:"), refusal.Name, refusal.Line, refusal.Message, refusal.Hint)
 	}

@@ -56,6 +56,14 @@ var (
 // Parse checks a spec. Its errors never repeat the text, which may hold a password.
 func Parse(spec string) (Spec, error) {
 	spec = strings.TrimSpace(spec)
+	if IsGitHub(spec) {
+		return Spec{}, notAServer(spec)
+	}
+	return ParseStored(spec)
+}
+
+// ParseStored also takes a GitHub link for an address, as earlier releases did when they wrote a catalog.
+func ParseStored(spec string) (Spec, error) {
 	prefix, rest, _ := strings.Cut(spec, ":")
 	switch scheme := Scheme(strings.ToLower(prefix)); scheme {
 	case NPM, UVX, Pipx:

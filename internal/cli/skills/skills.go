@@ -1,0 +1,118 @@
+// Package skills holds the commands on this machine's library of Agent Skills.
+// They need no workspace. Skills arrive by tools import.
+package skills
+
+import (
+	"fmt"
+
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/render"
+	"fruxon/internal/skills"
+)
+
+// Commands returns the skills group.
+func Commands() []command.Command {
+	return []command.Command{
+		command.Group{Path: "skills", Summary: "Read this machine's Agent Skills.", Aliases: []string{"skill"}},
+		command.Spec[struct{}, []skills.Skill]{
+			Path: "skills list", Summary: "List the skills.", Effect: command.Read,
+			Help:     "fruxon tools import installs skills. An agent gets those that its definition.skills names.",
+			Examples: []command.Example{{Command: "fruxon skills list", Description: "See what can be assigned"}},
+			Run:      list, Text: printList, IDs: command.Each(func(skill skills.Skill) string { return skill.Name }),
+		},
+		command.Spec[showInput, Shown]{
+			Path: "skills show", Summary: "Print a skill.", Effect: command.Read,
+			Examples: []command.Example{{Command: "fruxon skills show refunds", Description: "Read what a model would be told"}},
+			Run:      show, Text: printShown, IDs: func(shown Shown) []string { return []string{shown.Name} },
+		},
+		command.Spec[nameInput, command.Deleted]{
+			Path: "skills remove", Summary: "Delete a skill.", Effect: command.Destructive,
+			Guard:    &command.Guard{When: "always", Bypass: "--yes"},
+			Examples: []command.Example{{Command: "fruxon skills remove refunds --yes", Description: "Delete without being asked"}},
+			Run:      remove, IDs: command.Deleted.IDs,
+			Text: func(p *render.Printer, deleted command.Deleted) { p.Fields("Removed", deleted.ID) },
+		},
+	}
+}
+
+type nameInput struct {
+	Name string `arg:"name" help:"The skill's name."`
+}
+
+type showInput struct {
+	nameInput
+	Path string `arg:"path" optional:"true" help:"One of its other files, to print in place of its instructions."`
+}
+
+// Shown is a skill with its text.
+type Shown struct {
+	skills.Skill
+	Files   []string `json:"files"`   // Beside its SKILL.md.
+	Content string   `json:"content"` // Its instructions, or the file that was asked for.
+}
+
+func list(c *command.Call, _ struct{}) ([]skills.Skill, error) {
+	home, err := c.Home()
+	if err != nil {
+		return nil, err
+	}
+	library, all := skills.Open(home), []skills.Skill{}
+	names, err := library.Names()
+	for _, name := range names {
+		if skill, err := library.Get(name); err != nil {
+			fault := exitcode.From(err)
+			c.Notice(command.Notice{Reason: fault.Reason, Message: fault.Message, Hint: fault.Hint})
+		} else {
+			all = append(all, skill)
+		}
+	}
+	return all, err
+}
+
+func show(c *command.Call, in showInput) (shown Shown, err error) {
+	home, err := c.Home()
+	if err != nil {
+		return shown, err
+	}
+	if shown.Skill, err = skills.Open(home).Get(in.Name); err != nil {
+		return shown, err
+	}
+	if shown.Files, err = shown.OtherFiles(); err != nil {
+		return shown, err
+	}
+	if in.Path == "" {
+		shown.Content, err = shown.Body()
+	} else {
+		shown.Content, err = shown.Text(in.Path)
+	}
+	return shown, err
+}
+
+func remove(c *command.Call, in nameInput) (command.Deleted, error) {
+	home, err := c.Home()
+	if err != nil {
+		return command.Deleted{}, err
+	}
+	library := skills.Open(home)
+	if _, err := library.Get(in.Name); exitcode.HasReason(err, skills.ReasonNoSkill) {
+		return command.Deleted{}, err
+	}
+	if err := c.Confirm(fmt.Sprintf("This deletes the skill %s. Agents that name it will run without it.", in.Name), nil); err != nil {
+		return command.Deleted{}, err
+	}
+	return command.Deleted{ID: in.Name, Deleted: true}, library.Remove(c.Ctx, in.Name)
+}
+
+func printList(p *render.Printer, all []skills.Skill) {
+	var rows []render.Row
+	for _, skill := range all {
+		rows = append(rows, render.Row{skill.Name, fmt.Sprintf("%.70s", skill.Description), skill.Source})
+	}
+	p.Table([]string{"Name", "Description", "Source"}, rows)
+}
+
+func printShown(p *render.Printer, shown Shown) {
+	p.Fields("Skill", shown.Name, "Description", shown.Description, "Source", shown.Source, "Folder", shown.Folder, "Files", shown.Files)
+	p.Line("\n%s", shown.Content)
+}
