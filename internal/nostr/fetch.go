@@ -82,7 +82,7 @@ func (r *reading) all(ctx context.Context, link *connection) error {
 		case slack == 0 && !stepped && (next.size == 0 || next.newest < second):
 			slack = 1
 			continue
-		case next.size > 0 && next.oldest < second, stepped && next.fresh > 0:
+		case next.size > 0 && next.oldest < second, stepped && (next.fresh > 0 || next.size > 0 && next.newest <= second):
 			limit = min(limit, largest) // What is older had been held back.
 			second, stepped = min(second, next.oldest), false
 		case stepped || next.size < largest:
