@@ -33,6 +33,7 @@ func withGitHub(t *testing.T) (s *sandbox, git func(args ...string) string) {
 	s.setenv("GIT_CONFIG_NOSYSTEM", "1")
 	s.write(".gitconfig", fmt.Sprintf("[url \"file://%s/\"]\ninsteadOf = https://github.com/\n[user]\nname = Test\nemail = test@example.com\n", s.home))
 	s.run(0, s.command("git", "init", "-q", "-b", "main", "acme/pack"))
+	must(t, os.Symlink("pack", filepath.Join(s.home, "acme/pack.git")))
 	return s, func(args ...string) string {
 		t.Helper()
 		return strings.TrimSpace(s.run(0, s.command("git", append([]string{"-C", "acme/pack"}, args...)...)).stdout)
@@ -203,7 +204,7 @@ func TestAnExtensionFromNPMRunsWithItsDependencies(t *testing.T) {
 		},
 		"starter": {
 			"package.json": `{"name": "starter", "version": "1.0.0", ` + scripts + `}`,
-			"index.js":     fmt.Sprintf(`require("child_process").spawnSync(%q, {stdio: "inherit"})`, build(t, "./internal/toolbox/testserver")),
+			"index.js":     fmt.Sprintf(`require("child_process").spawnSync(%q, {stdio: "inherit"})`, build(t, "./interop/testdata/testserver")),
 		},
 	})+"\n")
 

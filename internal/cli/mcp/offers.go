@@ -96,6 +96,8 @@ triggers fire: payload sample-payload file detach +body
 tools list:
 tools status: file +body
 tools run: tool params param
+skills list:
+skills show:
 integrations list: query limit all
 llm-providers models: limit all
 guides list:

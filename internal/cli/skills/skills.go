@@ -94,14 +94,10 @@ func remove(c *command.Call, in nameInput) (command.Deleted, error) {
 	if err != nil {
 		return command.Deleted{}, err
 	}
-	library := skills.Open(home)
-	if _, err := library.Get(in.Name); exitcode.HasReason(err, skills.ReasonNoSkill) {
-		return command.Deleted{}, err
-	}
 	if err := c.Confirm(fmt.Sprintf("This deletes the skill %s. Agents that name it will run without it.", in.Name), nil); err != nil {
 		return command.Deleted{}, err
 	}
-	return command.Deleted{ID: in.Name, Deleted: true}, library.Remove(c.Ctx, in.Name)
+	return command.Deleted{ID: in.Name, Deleted: true}, skills.Open(home).Remove(c.Ctx, in.Name)
 }
 
 func printList(p *render.Printer, all []skills.Skill) {

@@ -41,7 +41,7 @@ var (
 // githubAddress reads the ways in which people write an address on GitHub. It is nil for any other text.
 func githubAddress(text string) *url.URL {
 	text = strings.TrimSpace(text)
-	for _, form := range [][2]string{{"git@github.com:", "github.com/"}, {"ssh://git@", ""}, {"github:", "github.com/"}, {"git://", ""}, {"git:", ""}, {"git+", ""}, {"https://", ""}, {"http://", ""}} {
+	for _, form := range [][2]string{{"git@github.com:", "github.com/"}, {"git+", ""}, {"ssh://git@", ""}, {"github:", "github.com/"}, {"git://", ""}, {"git:", ""}, {"https://", ""}, {"http://", ""}} {
 		if len(text) >= len(form[0]) && strings.EqualFold(text[:len(form[0])], form[0]) {
 			text = form[1] + text[len(form[0]):]
 		}
