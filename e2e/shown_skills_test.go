@@ -7,5 +7,6 @@ printf -- '---\ndescription: How to refund an order.\n---\nCheck the order first
 
 func init() {
 	const installed = withSkillFolder + "\nfruxon tools import skills --yes"
+	exampleSetUp["skills list"] = withSkillFolder
 	exampleSetUp["skills show"], exampleSetUp["skills remove"] = installed, installed
 }

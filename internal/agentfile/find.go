@@ -1,6 +1,7 @@
 package agentfile
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -26,6 +27,9 @@ func Find(folder string, matches func(path string) bool) ([]string, error) {
 	files, err := userfile.Folder(folder)
 	if err == nil {
 		err = fs.WalkDir(files, ".", visit)
+	}
+	if fault, hasPath := errors.AsType[*fs.PathError](err); hasPath && fault.Path == "." {
+		err = fault.Err
 	}
 	if err != nil {
 		return paths, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot search %s: %w.", folder, err).WithHint("Name a folder or a file that you may read.")

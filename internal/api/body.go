@@ -29,7 +29,7 @@ type Definition struct {
 	UserPrompt     Prompt          `json:"userPrompt,omitzero"`     // Left out, it is the one parameter's value, or a line for each of several.
 	MCPServers     []string        `json:"mcpServers,omitempty"`    // Tools of the machine's catalog, as name or name=source. Each offers all its functions.
 	Tools          []ToolBinding   `json:"tools,omitempty"`         // Single functions, and their policy.
-	Skills         json.RawMessage `json:"skills,omitempty"`        // A list of the machine's skills, each as name, name=source or {"skillId": name}.
+	Skills         json.RawMessage `json:"skills,omitempty"`        // A list of the machine's skills, each as name, name=source or {"skillId": name}. The model loads one with activate_skill.
 	MaxToolLoops   int             `json:"maxToolLoops,omitempty"`  // How many model turns may call tools. 20 if left out.
 	SessionConfig  *Switch         `json:"sessionConfig,omitempty"` // With enabled false, a run sees no earlier run of its session.
 	OutputContract *OutputContract `json:"outputContract,omitempty"`

@@ -27,6 +27,7 @@ type plugin struct {
 // usualPlaces says where to look in a package that is no extension.
 func (s *search) usualPlaces() {
 	s.skillFolders = []string{"skills", ".claude/skills", ".agents/skills"}
+	s.personaFolders = []string{"personas"}
 	s.addPlugin(".")
 	const listing = ".claude-plugin/marketplace.json"
 	var market struct {

@@ -45,6 +45,8 @@ func (g *Guest) Describe(path string) (any, error) {
 	return brief, nil
 }
 
+var withoutStandardInput = strings.NewReplacer(", or - for standard input", "", "; - for standard input", "", "@- is standard input, ", "")
+
 // narrow drops the options that are not offered, and the examples that use them.
 func (o Offer) narrow(node Node) Node {
 	node.Options = slices.DeleteFunc(node.Options, func(option Parameter) bool {
@@ -60,6 +62,9 @@ func (o Offer) narrow(node Node) Node {
 		}
 		return true
 	})
+	for i, option := range node.Options {
+		node.Options[i].Help = withoutStandardInput.Replace(option.Help)
+	}
 	// What pipes or redirects needs a shell.
 	node.Examples = slices.DeleteFunc(node.Examples, func(example string) bool {
 		return !strings.HasPrefix(example, "fruxon ") || strings.ContainsAny(example, "|<>") || strings.Contains(example, " --jq ") || strings.Contains(example, " -o ")

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"fruxon/internal/render"
 	"fruxon/internal/suggest"
 )
 
@@ -155,7 +156,7 @@ func (t tree) checkComplete(l line) error {
 	variadic := len(arguments) > 0 && arguments[len(arguments)-1].repeatable()
 	if len(l.positionals) > len(arguments) && !variadic {
 		// A surplus word may be a secret typed in the wrong place, so it is not repeated.
-		return usageError("surplus_argument", "%s got %d arguments, and takes at most %d.", d.invocation(), len(l.positionals), len(arguments)).
+		return usageError("surplus_argument", "%s got %s, and takes at most %d.", d.invocation(), render.Count(len(l.positionals), "argument"), len(arguments)).
 			WithHint("%s %s", usage, whereValuesGo(options))
 	}
 	if d.body != nil && l.has("schema") {

@@ -176,7 +176,7 @@ func (c Content) spec() (source.Spec, error) {
 			return c.packageSpec(scheme, words[last])
 		}
 	}
-	return source.Spec{}, errors.New("its command is not exactly npx -y P, uvx P or pipx run P")
+	return source.Spec{}, errors.New("its command is not exactly npx -y PACKAGE, uvx PACKAGE or pipx run PACKAGE, with no arguments")
 }
 
 func (c Content) packageSpec(scheme source.Scheme, word string) (source.Spec, error) {

@@ -62,7 +62,7 @@ func (s Submission) screen(content Content) error {
 	for _, p := range parts {
 		if p.runs && s.isLocal(p.text) {
 			return exitcode.New(exitcode.Validation, "local_path", "%s names a path or an address of this machine, which is of no use to others and tells them about it.", p.place).
-				WithHint("Publish the server as a package or at an https address, and define the tool with tools add --from. Pass a path in a variable.")
+				WithHint("List a published package or an https address, and let the server take any path from a variable (tools add --env NAME).")
 		}
 		if !s.NotSecret && p.looksSecret() {
 			return exitcode.New(exitcode.Validation, "may_be_secret", "%s looks as if it holds a secret, or has a query, and a listing is public for ever.", p.place).

@@ -66,7 +66,7 @@ func IsLoopback(host string) bool {
 }
 
 func invalidRelay(format string, args ...any) *exitcode.Error {
-	return exitcode.New(exitcode.Validation, "invalid_relay", format, args...).WithHint("Write it as wss://HOST, with commas between several.")
+	return exitcode.New(exitcode.Validation, "invalid_relay", format, args...).WithHint("Write it as wss://HOST, or ws://127.0.0.1:PORT on this machine, with commas between several.")
 }
 
 func askEach[Result any](r Relays, ask func(address string) Result) []Result {

@@ -140,5 +140,5 @@ func (all definitions) find(name string) (int, error) {
 		nameInHint = "<name>"
 	}
 	return 0, exitcode.New(exitcode.NotFound, ReasonNoDefinition, "This machine defines no tool named %q.", name).
-		WithHint("%sDefine it with: fruxon tools add %s --command <program>", suggest.Sentence(name, names), nameInHint)
+		WithHint("%sIf an agent declares it, fruxon tools status says where to get it. Define your own with: fruxon tools add %s --command <program>", suggest.Sentence(name, names), nameInHint)
 }

@@ -14,12 +14,15 @@ import (
 // Commands returns the skills group.
 func Commands() []command.Command {
 	return []command.Command{
-		command.Group{Path: "skills", Summary: "Read this machine's Agent Skills.", Aliases: []string{"skill"}},
+		command.Group{Path: "skills", Summary: "Read the Agent Skills that tools import installed.", Aliases: []string{"skill"}},
 		command.Spec[struct{}, []skills.Skill]{
 			Path: "skills list", Summary: "List the skills.", Effect: command.Read,
-			Help:     "fruxon tools import installs skills. An agent gets those that its definition.skills names.",
-			Examples: []command.Example{{Command: "fruxon skills list", Description: "See what can be assigned"}},
-			Run:      list, Text: printList, IDs: command.Each(func(skill skills.Skill) string { return skill.Name }),
+			Help: "fruxon tools import installs skills. An agent gets those that its definition.skills names, and its model loads one by calling activate_skill with {name}, or {name, file} for one of its other files.",
+			Examples: []command.Example{
+				{Command: "fruxon tools import ./skills --yes", Description: "Install a folder of skills"},
+				{Command: "fruxon skills list", Description: "See what can be assigned"},
+			},
+			Run: list, Text: printList, IDs: command.Each(func(skill skills.Skill) string { return skill.Name }),
 		},
 		command.Spec[showInput, Shown]{
 			Path: "skills show", Summary: "Print a skill.", Effect: command.Read,

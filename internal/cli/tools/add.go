@@ -1,11 +1,13 @@
 package tools
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/mcpconfig"
 	"fruxon/internal/render"
 	"fruxon/internal/toolbox"
 )
@@ -71,7 +73,22 @@ func add(c *command.Call, in addInput) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
+	noteSecretArguments(c, proposal.Args)
 	return addedFrom(addition), nil
+}
+
+// noteSecretArguments only warns, as it goes by form.
+func noteSecretArguments(c *command.Call, args []string) {
+	previous := ""
+	for i, arg := range args {
+		if mcpconfig.LooksSecret(previous, arg) {
+			c.Notice(command.Notice{
+				Reason: "secret_in_argument", Message: fmt.Sprintf("Argument %d looks like a secret, and arguments are stored and shown as plain text.", i+1),
+				Hint: "If it is one, define the tool again with --env NAME --replace, and store it with fruxon tools secret set.",
+			})
+		}
+		previous = arg
+	}
 }
 
 func (in addInput) proposal() (toolbox.Proposal, error) {

@@ -60,7 +60,7 @@ func (d declarer) sourceOf(name string) (source.Spec, error) {
 		return source.Parse(implied)
 	}
 	return source.Spec{}, exitcode.New(exitcode.Validation, reasonNoSource, "%s is only a name, which says nothing of what to install.", name).
-		WithHint("List candidates with %s, then run: %s --from SOURCE", findLine(name), d.installLine(name))
+		WithHint("For a signed listing, choose an author from fruxon tools market, and add --author KEY. Otherwise list candidates with %s, then run: %s --from SOURCE", findLine(name), d.installLine(name))
 }
 
 func (d declarer) installLine(name string, options ...string) string {

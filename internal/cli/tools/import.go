@@ -53,7 +53,7 @@ func importCommand() command.Command {
 		Help: "It shows every command, and asks once. Values under env and headers go to the keychain, and npx, uvx and pipx run become pinned sources. " +
 			"The file is left as it is, secrets included. If a server cannot be imported the others still are, and the exit code is not 0.\n\n" +
 			"A package is reviewed first: its tool, skills and personas, and its commit, version or digest. Nothing in it runs, and it is installed whole or not at all. " +
-			"No agent gets any of it until its definition names it.",
+			"Skills are folders with a SKILL.md, and personas are the Markdown files in agents/ or personas/. No agent gets any of it until its definition names it.",
 		Guard: &command.Guard{When: "something would change", Bypass: "--yes"},
 		Examples: []command.Example{
 			{Command: "fruxon tools import .mcp.json --yes", Description: "Import a project's servers, once you have read the list that it shows without --yes"},

@@ -147,7 +147,7 @@ func (d *delivery) checkClashes() error {
 	}
 	messages := command.Each(func(clash Refusal) string { return clash.Message })(d.clashes)
 	return exitcode.New(exitcode.Conflict, d.clashes[0].Reason, "%s Nothing was imported.", strings.Join(messages, " ")).
-		WithHint("Add --replace to overwrite, or name the other parts with --only.").WithDetails(d.clashes)
+		WithHint("Add --replace to update or overwrite it, or name the other parts with --only.").WithDetails(d.clashes)
 }
 
 // changeTo says what importing does to a name, and notes a clash.
@@ -205,7 +205,7 @@ func (d *delivery) planSkill(skill bundle.Skill) error {
 		return err
 	}
 	imported.Change = d.changeTo(skill.Name, !exitcode.HasReason(err, skills.ReasonNoSkill), old.Digest == imported.Digest,
-		"skill_exists", fmt.Sprintf("Another skill named %s is installed, from %s.", skill.Name, cmp.Or(old.Source, "a source that cannot be told")))
+		"skill_exists", fmt.Sprintf("The skill %s is installed with other content, from %s.", skill.Name, cmp.Or(old.Source, "a source that cannot be told")))
 	if imported.Change == toolbox.Unchanged {
 		imported.Skill = old
 	}

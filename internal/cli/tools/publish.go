@@ -49,6 +49,7 @@ func publishCommand() command.Command {
 	return command.Spec[publishInput, Published]{
 		Path: "tools publish", Summary: "Sign a tool's listing and send it.", Effect: command.Write,
 		Help: "It shows all that would become public, and asks. A listing cannot be taken back, only followed by a newer one. " +
+			"Others can install it only if the tool is an https address, or a package (tools add --from) with no arguments. " +
 			"It carries the names of variables and headers, never a value. The signing key is made on first use, and kept in the keychain.",
 		Guard:    &command.Guard{When: "the tool can be listed", Bypass: "--yes"},
 		Examples: []command.Example{{Command: `fruxon tools publish wiki --description "Searches the wiki" --relay "$RELAY" --yes`, Description: "List a tool"}},

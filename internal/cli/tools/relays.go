@@ -19,7 +19,7 @@ const (
 
 // RelayOption is embedded in the input of each command that may use the market.
 type RelayOption struct {
-	Relays []string `flag:"relay" value:"URL" help:"A wss:// relay, or several with commas, instead of those in the config."`
+	Relays []string `flag:"relay" value:"URL" help:"A wss:// relay (ws:// on loopback), or several with commas, instead of those in the config."`
 }
 
 func (o RelayOption) open(c *command.Call) (relays nostr.Relays, err error) {

@@ -28,7 +28,7 @@ type statusInput struct {
 type DeclaredTool struct {
 	Agent   string `json:"agent,omitempty"`
 	Name    string `json:"name"`
-	Status  string `json:"status"`           // ready, needs_secret, no_definition, no_executable, or why the catalog cannot be read.
+	Status  string `json:"status"`           // ready, needs_secret, no_definition, no_executable, no_skill, or why the catalog cannot be read.
 	Source  string `json:"source,omitempty"` // As declared, or as a fez-* name implies.
 	Message string `json:"message,omitempty"`
 	Hint    string `json:"hint,omitempty"` // The next step.
@@ -42,7 +42,7 @@ func statusCommand() command.Command {
 	return command.Spec[statusInput, []DeclaredTool]{
 		Path: "tools status", Summary: "Show which declared tools a run would get.", Effect: command.Read,
 		Help: "It reads your draft, else the deployed body, and asks the machine that runs the workspace's agents. " +
-			"If a tool has no definition and relays are named, it looks for listings. Nothing is started, and the exit code is 0 whatever is missing.",
+			"If a tool has no definition and relays are named, it looks for listings. A skill is shown as skill:NAME. Nothing is started, and the exit code is 0 whatever is missing.",
 		Examples: []command.Example{
 			{Command: "fruxon tools status", Description: "Check every agent"},
 			{Command: "fruxon tools status --file assistant.agent.yaml", Description: "Check a file before you apply it"},
@@ -62,18 +62,15 @@ func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
 	}
 	tools := []DeclaredTool{}
 	for _, d := range declarers {
-		names := d.definition.ToolNames()
-		if len(names) == 0 {
-			continue
-		}
-		d.tools.Keychain = true
-		states, err := command.Do(c, api.InspectTools, d.tools)
+		servers, err := d.toolStates(c)
 		if err != nil {
 			return nil, err
 		}
-		for _, state := range states {
-			tools = append(tools, d.describe(state))
+		skills, err := d.skillStates(c)
+		if err != nil {
+			return nil, err
 		}
+		tools = append(append(tools, servers...), skills...)
 	}
 	if err := offerListings(c, in.RelayOption, tools); c.Ctx.Err() != nil {
 		return nil, c.Ctx.Err()
@@ -81,6 +78,43 @@ func toolStatus(c *command.Call, in statusInput) ([]DeclaredTool, error) {
 		noteFailure(c, "market_unavailable", "No listings were looked up.", err)
 	}
 	return tools, nil
+}
+
+func (d declarer) toolStates(c *command.Call) (tools []DeclaredTool, err error) {
+	if len(d.definition.ToolNames()) == 0 {
+		return nil, nil
+	}
+	d.tools.Keychain = true
+	states, err := command.Do(c, api.InspectTools, d.tools)
+	for _, state := range states {
+		tools = append(tools, d.describe(state))
+	}
+	return tools, err
+}
+
+// skillStates names skills as a run's missing_tools does. Those of the hosted service are its own affair.
+func (d declarer) skillStates(c *command.Call) (tools []DeclaredTool, err error) {
+	var query api.SkillQuery
+	for _, skill := range d.definition.SkillRefs() {
+		if skill.Name != "" {
+			query.Names = append(query.Names, skill.Name+"="+skill.Source)
+		}
+	}
+	if query.Names == nil {
+		return nil, nil
+	}
+	workspace, err := c.Client()
+	if err != nil {
+		return nil, err
+	}
+	if hosted, err := workspace.Hosted(c.Ctx); hosted || err != nil {
+		return nil, err
+	}
+	states, err := command.Do(c, api.InspectSkills, query)
+	for _, state := range states {
+		tools = append(tools, DeclaredTool{Agent: d.agent, Name: "skill:" + state.Name, Status: state.Status, Message: state.Message, Hint: state.Hint})
+	}
+	return tools, err
 }
 
 // offerListings leaves a declared source as the next step: a listing only shares the name.
@@ -110,7 +144,7 @@ func offerListings(c *command.Call, given RelayOption, tools []DeclaredTool) err
 			continue
 		}
 		tool.Listings = given.withHints(listings[:min(len(listings), mostOffers)], *tool.wantedBy)
-		tool.Message += " The market has " + render.Count(len(listings), "listing") + " of that name, which anyone can take."
+		tool.Message += " The market has " + render.Count(len(listings), "installable listing") + " of that name, which anyone can take."
 		switch {
 		case tool.Source != "":
 		case len(listings) == 1:
