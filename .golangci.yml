@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [interop, live]
+  build-tags: [urfave_cli_no_template, interop, live]
 
 linters:
   default: standard
