@@ -1,62 +1,56 @@
 package command
 
 import (
+	"fmt"
 	"io"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/urfave/cli/v3"
+
+	"fruxon/internal/render"
 )
 
-const helpTemplate = `{{.Usage}}
+const helpWidth = 100
 
-Usage: {{.UsageText}}
-{{- with .Description}}
-
-{{wrap . 0}}{{end}}
-{{- with .Commands}}
-
-Commands:{{range .}}
-  {{.Name}}{{"\t"}}{{.Usage}}{{end}}{{end}}
-{{- range .Metadata.sections}}{{if .Rows}}
-
-{{.Title}}:{{range .Rows}}
-  {{.}}{{end}}{{end}}{{end}}
-`
-
-type helpSection struct {
-	Title string
-	Rows  []string
-}
-
+// printHelp uses no template, as text/template makes the linker keep every method of every type: 3 MB.
 func (t tree) printHelp(out io.Writer, d *declaration) {
-	page := &cli.Command{Usage: d.summary, Description: d.help, UsageText: "fruxon " + d.synopsis() + " [options]"}
-	if d.group {
-		page.UsageText = d.invocation() + " <command>"
+	page := tabwriter.NewWriter(out, 1, 8, 2, ' ', 0)
+	defer page.Flush()
+	section := func(title string, rows []string) {
+		if len(rows) > 0 {
+			fmt.Fprintf(page, "\n%s:\n  %s\n", title, strings.Join(rows, "\n  "))
+		}
 	}
+	usage := "fruxon " + d.synopsis() + " [options]"
+	if d.group {
+		usage = d.invocation() + " <command>"
+	}
+	fmt.Fprintf(page, "%s\n\nUsage: %s\n", d.summary, usage)
+	if d.help != "" {
+		fmt.Fprintf(page, "\n%s\n", render.Wrap(d.help, helpWidth))
+	}
+	var commandRows, argumentRows, exampleRows []string
 	for _, child := range t.children(d) {
 		if !child.hidden {
-			page.Commands = append(page.Commands, &cli.Command{Name: child.name(), Usage: child.summary})
+			commandRows = append(commandRows, child.name()+"\t"+child.summary)
 		}
 	}
 	arguments, options := d.params()
-	var argumentRows, exampleRows, guardRows []string
 	for _, argument := range arguments {
 		argumentRows = append(argumentRows, argument.name+"\t"+argument.help)
 	}
 	for _, example := range d.examples {
 		exampleRows = append(exampleRows, "# "+example.Description, example.Command)
 	}
+	section("Commands", commandRows)
+	section("Arguments", argumentRows)
+	section("Options", optionRows(options))
+	section("Global options", optionRows(globalOptions()))
 	if d.guard != nil {
-		guardRows = []string{"When: " + d.guard.When, "Bypass: " + d.guard.Bypass}
+		section("Asks a person", []string{"When: " + d.guard.When, "Bypass: " + d.guard.Bypass})
 	}
-	page.Metadata = map[string]any{"sections": []helpSection{
-		{"Arguments", argumentRows},
-		{"Options", optionRows(options)},
-		{"Global options", optionRows(globalOptions())},
-		{"Asks a person", guardRows},
-		{"Examples", exampleRows},
-	}}
-	cli.HelpPrinterCustom(out, helpTemplate, page, map[string]any{"wrapAt": func() int { return 100 }})
+	section("Examples", exampleRows)
 }
 
 func optionRows(options []param) []string {
