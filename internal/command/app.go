@@ -92,7 +92,7 @@ func (c *Call) runAndClean(commands tree, l line) (err error) {
 func (c *Call) run(commands tree, l line) error {
 	d := l.command
 	if l.has("help") {
-		commands.printHelp(c.out.stdout, d)
+		commands.printHelp(c.out.screen, d)
 		return c.out.stdout.err
 	}
 	if !l.has("version") {

@@ -76,7 +76,7 @@ func (c *Call) Observed(workspace *client.Client) *client.Client {
 func (c *Call) Notice(notice Notice) { c.out.notice(notice) }
 
 // Logger writes JSON lines to stderr, for a command that runs unattended.
-func (c *Call) Logger() *slog.Logger { return slog.New(slog.NewJSONHandler(c.driver.Stderr, nil)) }
+func (c *Call) Logger() *slog.Logger { return slog.New(slog.NewJSONHandler(c.out.stderr, nil)) }
 
 // ExtendCleanup gives the command that much longer to end once it is cancelled.
 func (c *Call) ExtendCleanup(by time.Duration) { c.moreCleanup.Store(int64(by)) }
@@ -146,7 +146,7 @@ func (c *Call) ReadStdin() ([]byte, error) {
 		if err := c.driver.Require(question); err != nil {
 			return nil, err
 		}
-		fmt.Fprintln(c.driver.Stderr, "Reading standard input; end it with Ctrl-D.")
+		fmt.Fprintln(c.out.stderr, "Reading standard input; end it with Ctrl-D.")
 	}
 	data, err := agentmode.Interruptible(c.Ctx, func() ([]byte, error) { return document.ReadAll(stdinName, c.driver.Stdin) })
 	c.stdin = data

@@ -48,7 +48,7 @@ func (c *Call) Stdio() (io.Reader, io.Writer, error) {
 		return nil, nil, exitcode.New(exitcode.Interactive, "stdin_is_a_terminal", "This command talks to a program, and standard input is a terminal.").
 			WithHint("Put it in that program's settings. Its --help shows how.")
 	}
-	return c.driver.Stdin, c.out.stdout, nil
+	return c.driver.Stdin, c.out.screen, nil
 }
 
 // GuestRequest is one command line of a guest's.
@@ -91,7 +91,7 @@ func (g *Guest) Run(ctx context.Context, request GuestRequest) error {
 		Ctx: ctx, Getenv: g.getenv, Workspace: g.workspace, app: &g.app, guest: &request,
 		driver: agentmode.Driver{Agent: true, Getenv: g.getenv},
 		out: &output{
-			format: "json", machine: true, guest: &request, stdout: &stdout{Writer: sink},
+			format: "json", machine: true, guest: &request, stdout: &stdout{Writer: sink}, screen: io.Discard, stderr: io.Discard,
 			json: render.JSON{Out: sink}, diagnostics: render.JSON{Out: io.Discard}, aside: render.NewPrinter(request.Progress, false),
 		},
 	}

@@ -41,9 +41,11 @@ func outputClosed(cause error) error {
 
 // output is where and how one call's results and diagnostics are written.
 type output struct {
-	format      string // text, json or id
-	machine     bool   // stderr carries JSON lines only
-	stdout      *stdout
+	format      string    // text, json or id
+	machine     bool      // stderr carries JSON lines only
+	stdout      *stdout   // Unguarded, so only json writes to it.
+	screen      io.Writer // stdout, for all else.
+	stderr      io.Writer
 	json        render.JSON
 	diagnostics render.JSON
 	text, aside *render.Printer
@@ -63,9 +65,10 @@ func newOutput(process Process, agent bool, l line) *output {
 	colour := !agent && process.Getenv("NO_COLOR") == "" && process.Getenv("TERM") != "dumb"
 	terminal := agentmode.IsTerminal(process.Stdout)
 	o.json = render.JSON{Out: o.stdout, Indented: !agent, Terminal: terminal}
-	o.diagnostics = render.JSON{Out: process.Stderr}
-	o.text = render.NewPrinter(o.stdout, colour && terminal)
-	o.aside = render.NewPrinter(process.Stderr, colour && agentmode.IsTerminal(process.Stderr))
+	colourOut, colourErr := colour && terminal, colour && agentmode.IsTerminal(process.Stderr)
+	o.screen, o.stderr = render.Guard(o.stdout, colourOut), render.Guard(process.Stderr, colourErr)
+	o.diagnostics = render.JSON{Out: o.stderr}
+	o.text, o.aside = render.NewPrinter(o.screen, colourOut), render.NewPrinter(o.stderr, colourErr)
 	if o.machine {
 		o.aside = render.NewPrinter(io.Discard, false)
 	}
@@ -228,7 +231,7 @@ func (o *output) diagnostic(value any) {
 
 func (o *output) version(ctx context.Context, version string) error {
 	if o.format != "json" {
-		_, err := fmt.Fprintln(o.stdout, "fruxon", version)
+		_, err := fmt.Fprintln(o.screen, "fruxon", version)
 		return err
 	}
 	return o.json.Write(ctx, jsontext.Of(map[string]string{"name": "fruxon", "version": version}))

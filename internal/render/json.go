@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,32 +90,8 @@ func (j JSON) line(document json.RawMessage) error {
 	} else {
 		document = append(document, '\n')
 	}
-	_, err := j.Out.Write(escapeOverrides(escapeC1(document)))
+	_, err := j.Out.Write(defuse(document, false))
 	return err
-}
-
-// escapeOverrides covers the two characters that make a terminal reorder what follows.
-func escapeOverrides(document []byte) []byte {
-	document = bytes.ReplaceAll(document, []byte("\u202d"), []byte(`\u202d`))
-	return bytes.ReplaceAll(document, []byte("\u202e"), []byte(`\u202e`))
-}
-
-// escapeC1 covers the control characters that JSON allows bare and terminals obey.
-func escapeC1(document []byte) []byte {
-	const lead = 0xc2
-	if bytes.IndexByte(document, lead) < 0 {
-		return document
-	}
-	escaped := make([]byte, 0, len(document))
-	for i := 0; i < len(document); i++ {
-		if document[i] == lead && i+1 < len(document) && document[i+1] < 0xa0 {
-			i++
-			escaped = fmt.Appendf(escaped, `\u%04x`, document[i])
-		} else {
-			escaped = append(escaped, document[i])
-		}
-	}
-	return escaped
 }
 
 func keepFields(document json.RawMessage, fields []string) json.RawMessage {

@@ -6,8 +6,6 @@ import (
 	"io"
 	"reflect"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"charm.land/lipgloss/v2"
 	"charm.land/lipgloss/v2/table"
@@ -27,27 +25,6 @@ func NewPrinter(out io.Writer, colour bool) *Printer {
 
 // Styled is text that has been made safe, and perhaps coloured.
 type Styled string
-
-// Safe spells out the characters that a terminal would obey.
-func Safe(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, drivesTerminal) {
-		return text
-	}
-	var safe strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if drivesTerminal(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
-
-func drivesTerminal(r rune) bool {
-	const leftToRightOverride, rightToLeftOverride = 0x202d, 0x202e
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || r == leftToRightOverride || r == rightToLeftOverride
-}
 
 // Print formats as fmt does. The format is trusted and the arguments are not.
 func (p *Printer) Print(format string, args ...any) {

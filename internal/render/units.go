@@ -37,11 +37,18 @@ func Cost(usd float64, unknown bool) string {
 
 // Excerpt puts text on one line of at most limit characters.
 func Excerpt(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) <= limit {
-		return string(runes)
+	var runes []rune
+	for word := range strings.FieldsSeq(text) {
+		if len(runes) > 0 {
+			runes = append(runes, ' ')
+		}
+		for _, r := range word {
+			if runes = append(runes, r); len(runes) > limit {
+				return string(runes[:limit-1]) + "…"
+			}
+		}
 	}
-	return string(runes[:limit-1]) + "…"
+	return string(runes)
 }
 
 // Count pairs a number with its noun.

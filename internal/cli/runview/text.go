@@ -16,6 +16,7 @@ const excerptWidth = 100
 type terminal struct {
 	out, aside *render.Printer
 	midLine    bool
+	heldReturn bool // The last delta ended in what may be half of a CRLF.
 	tools      map[string]string
 	usage      ndjson.Usage
 }
@@ -55,6 +56,10 @@ func (t *terminal) show(frame ndjson.Frame) {
 }
 
 func (t *terminal) say(text string) {
+	if t.heldReturn {
+		text = "\r" + text
+	}
+	text, t.heldReturn = strings.CutSuffix(text, "\r")
 	if !t.midLine {
 		text = strings.TrimPrefix(text, "\n\n") // A remark has already parted the turns.
 	}
@@ -65,7 +70,7 @@ func (t *terminal) say(text string) {
 }
 
 func (t *terminal) endLine() {
-	if t.midLine {
+	if t.midLine || t.heldReturn {
 		t.say("\n")
 	}
 }
