@@ -4,10 +4,12 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -72,11 +74,33 @@ func TestScripts(t *testing.T) {
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
-			testscript.Run(t, testscript.Params{Dir: folder, Cmds: verbs(), RequireUniqueNames: true, Setup: func(env *testscript.Env) error {
-				env.Vars = append(env.Vars, environment(env.WorkDir)...)
-				env.Values[scriptKey{}] = &script{jobs: map[string]*job{}}
-				return os.Mkdir(filepath.Join(env.WorkDir, ".home"), 0o700)
-			}})
+			runScripts(t, testscript.Params{Dir: folder}, false)
 		})
 	}
+}
+
+// A script that says "[served] team" runs twice: on local, and here through a server.
+func TestScriptsServed(t *testing.T) {
+	t.Parallel()
+	files, _ := filepath.Glob("../testdata/*/*.txtar") // With none, Run fails.
+	runScripts(t, testscript.Params{Files: slices.DeleteFunc(files, func(file string) bool {
+		text, err := os.ReadFile(file)
+		return err == nil && !bytes.Contains(text, []byte("[served] team"))
+	})}, true)
+}
+
+func runScripts(t *testing.T, params testscript.Params, served bool) {
+	params.Cmds, params.RequireUniqueNames = verbs(), true
+	params.Setup = func(env *testscript.Env) error {
+		env.Vars = append(env.Vars, environment(env.WorkDir)...)
+		env.Values[scriptKey{}] = &script{jobs: map[string]*job{}}
+		return os.Mkdir(filepath.Join(env.WorkDir, ".home"), 0o700)
+	}
+	params.Condition = func(name string) (bool, error) {
+		if name != "served" {
+			return false, fmt.Errorf("unknown condition %q", name)
+		}
+		return served, nil
+	}
+	testscript.Run(t, params)
 }

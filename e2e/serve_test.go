@@ -47,6 +47,15 @@ func startServer(ts *testscript.TestScript, s *script, args []string) {
 	ts.Setenv("SERVER_URL", evaluate(ts, lastLine(ts.ReadFile("serve.out")), ".url"))
 }
 
+func joinTeam(ts *testscript.TestScript, s *script, _ []string) {
+	expectExit(ts, s, []string{"0", "fruxon", "serve", "bootstrap"})
+	key := evaluate(ts, s.stdout(ts), ".token")
+	startServer(ts, s, nil)
+	ts.Setenv("FRUXON_WORKSPACE", "team")
+	ts.Setenv("FRUXON_BASE_URL", ts.Getenv("SERVER_URL"))
+	ts.Setenv("FRUXON_TOKEN", key)
+}
+
 func sendRequest(ts *testscript.TestScript, s *script, args []string) {
 	headers, sent := http.Header{}, ""
 	for _, arg := range args[2:] {

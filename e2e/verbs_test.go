@@ -49,6 +49,7 @@ type scriptKey struct{}
 //	record VAR              put its events, and the labels of what it heard, on stdout
 //	start JOB PROGRAM ARGS  run it in the background, into JOB.out and JOB.err
 //	serve [ARGS]            start a server on a free port as the job serve, and set SERVER_URL
+//	team                    serve the local workspace, and use it from then on as team, with the owner's key
 //	http METHOD URL [ARG]   a request to that server, with 'Name: value' headers and a body @FILE; stdout is {status, headers, body}
 //	until FILE PATTERN      wait for a file to match
 //	signal JOB NAME         send INT, TERM or KILL
@@ -97,6 +98,7 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	add("record", 1, showRelay)
 	add("start", 2, startJob)
 	add("serve", 0, startServer)
+	add("team", 0, joinTeam)
 	add("http", 2, sendRequest)
 	add("until", 2, waitUntil)
 	add("signal", 2, signalJob)

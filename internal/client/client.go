@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -102,6 +103,9 @@ func Do[Req, Resp any](ctx context.Context, c *Client, op api.Op[Req, Resp], req
 	}
 	if err := json.Unmarshal(data, &result); err != nil {
 		return result, c.unexpected(err)
+	}
+	if !c.embedded && !c.ownEngine.Load() {
+		fillLists(reflect.ValueOf(&result))
 	}
 	return result, nil
 }

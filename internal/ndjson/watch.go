@@ -3,7 +3,7 @@ package ndjson
 // WatchFrames holds one of each frame that a watch of test chats can carry.
 func WatchFrames() []Frame { return []Frame{Start{}, StreamLive{}, ChatChange{}, Stopped{}, Error{}} }
 
-// StreamLive says that no later change will be missed.
+// StreamLive says that the watch has begun.
 type StreamLive struct{}
 
 // ChatChange is one change to a test chat.

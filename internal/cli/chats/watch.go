@@ -44,19 +44,20 @@ func watch(c *command.Call, in watchInput) error {
 	if in.Timeout > 0 {
 		defer time.AfterFunc(in.Timeout, stop).Stop()
 	}
-	for event, err := range client.Stream(ctx, workspace, api.WatchChats, api.AgentRef(in.agentInput)) {
+	live := false
+	for event, err := range client.Subscribe(ctx, workspace, api.WatchChats, api.AgentRef(in.agentInput)) {
 		var change api.ChatEvent
 		switch {
 		case errors.Is(context.Cause(ctx), context.Canceled):
 			return out.Emit(ndjson.Stopped{})
 		case err != nil:
-		case event.EndsRun():
-			err = api.FailureOf(event)
-		case json.Unmarshal(event.Data, &change) != nil:
-		case change.ChangeKind == "sync":
-			err = out.Emit(ndjson.StreamLive{})
-		default:
+		case json.Unmarshal(event.Data, &change) != nil, change.ChangeKind == "": // Only a sign of life.
+		case change.ChangeKind != "sync":
 			err = out.Emit(ndjson.ChatChange{Kind: change.ChangeKind, ConversationID: change.ConversationID})
+		case live:
+			c.Notice(command.Notice{Reason: "reconnected", Message: "The connection was cut, and changes made meanwhile are not shown.", Hint: "fruxon agents tests list " + in.Agent + " shows the chats as they are."})
+		default:
+			live, err = true, out.Emit(ndjson.StreamLive{})
 		}
 		if err != nil {
 			return err

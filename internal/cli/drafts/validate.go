@@ -1,7 +1,9 @@
 package drafts
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/cli/checks"
@@ -27,7 +29,7 @@ func schemaCommand() command.Command {
 }
 
 type validateInput struct {
-	Agent string `arg:"agent" optional:"true" help:"Check this agent's working file or, with none, its draft."`
+	Agent string `arg:"agent" optional:"true" help:"Check this agent's working file or, with none, its draft. Left out, the agent of --file, or the one that this folder tracks."`
 	File  string `flag:"file,f" help:"The body, agent file or persona to check; - for standard input."`
 	working.ModelOption
 	Online bool `flag:"online" help:"Also look up its provider config, model and tools in the workspace. This starts its tools, and calls none."`
@@ -56,7 +58,7 @@ func printFinding(p *render.Printer, level render.Styled, finding lint.Finding) 
 }
 
 func validate(c *command.Call, in validateInput) (lint.Report, error) {
-	path, err := fileToValidate(in)
+	agent, path, err := whatToValidate(in)
 	if err != nil {
 		return lint.Report{}, err
 	}
@@ -64,7 +66,7 @@ func validate(c *command.Call, in validateInput) (lint.Report, error) {
 	var report lint.Report
 	locate := func(*lint.Report) {}
 	if path == "" {
-		draft, err := working.Open(c, in.Agent, nil)
+		draft, err := working.Open(c, agent, nil)
 		if err == nil {
 			body, err = draft.RequireBody()
 		}
@@ -72,37 +74,41 @@ func validate(c *command.Call, in validateInput) (lint.Report, error) {
 			return report, err
 		}
 		report = lint.Body(body)
-	} else if file, err := in.ReadFile(c, in.Agent, path); err == nil {
+	} else if file, err := in.ReadFile(c, agent, path); err == nil {
 		body, report, locate = file.Body, file.Lint(), file.Locate
+		agent = cmp.Or(agent, file.ID, working.AgentOfFile(path))
 	} else if finding := lint.Unparsed(path, exitcode.From(err)); finding.Line > 0 {
 		return lint.Report{Errors: []lint.Finding{finding}, Warnings: []lint.Finding{}}, command.Verdict(err)
 	} else {
 		return report, err
 	}
 	if in.Online {
-		if err := checks.Online(c, in.Agent, body, &report); err != nil {
+		if err := checks.Online(c, agent, body, &report); err != nil {
 			return report, err
 		}
 	} else {
-		checks.ConsultWiring(c, in.Agent, body, &report)
+		checks.ConsultWiring(c, agent, body, &report)
 	}
 	locate(&report)
 	return report, command.Verdict(lint.Error(report.Errors))
 }
 
-// fileToValidate returns "" for an agent that has no file here.
-func fileToValidate(in validateInput) (string, error) {
-	if in.File != "" {
-		return in.File, nil
+// whatToValidate returns no path for an agent that has no file here.
+func whatToValidate(in validateInput) (agent, path string, err error) {
+	if agent = in.Agent; in.File != "" {
+		return agent, in.File, nil
 	}
-	if in.Agent == "" {
-		return "", exitcode.New(exitcode.Usage, "missing_argument", "fruxon agents draft validate needs an agent or --file.").
-			WithHint("Did you mean fruxon agents draft validate --file FILE?")
+	if agent == "" {
+		tracked := working.TrackedAgents()
+		if len(tracked) != 1 {
+			return "", "", exitcode.New(exitcode.Usage, "missing_argument", "fruxon agents draft validate needs an agent or --file, as this folder tracks %s.", render.Count(len(tracked), "draft")).
+				WithHint("Did you mean fruxon agents draft validate %s?", cmp.Or(strings.Join(tracked, "|"), "--file FILE"))
+		}
+		agent = tracked[0]
 	}
-	tracking, err := working.ReadTracking(in.Agent)
-	path := working.FileFor(in.Agent, "", tracking)
-	if !userfile.Exists(path) {
+	tracking, err := working.ReadTracking(agent)
+	if path = working.FileFor(agent, "", tracking); !userfile.Exists(path) {
 		path = ""
 	}
-	return path, err
+	return agent, path, err
 }

@@ -33,7 +33,7 @@ type Login struct {
 func loginCommand() command.Command {
 	return command.Spec[loginInput, Login]{
 		Path: "login", Summary: "Check and store a workspace's key.", Effect: command.Write,
-		Help:  "Name the workspace with --workspace, and a server of your own with --base-url. Other workspaces stay signed in. Without --token, a person approves the login in a browser.",
+		Help:  "Name the workspace with --workspace, and a server of your own with --base-url; --token alone renews the default workspace's key. Other workspaces stay signed in. Without --token, a person approves the login in a browser.",
 		Guard: &command.Guard{When: "--token is not given", Bypass: "--token"},
 		Examples: []command.Example{{
 			Command: `fruxon login --workspace team --base-url "$SERVER_URL" --token - < key.txt`, Description: "Sign in to your team's server",
@@ -53,9 +53,13 @@ func login(c *command.Call, in loginInput) (Login, error) {
 	if err != nil {
 		return Login{}, err
 	}
-	// A key is for the workspace that was named, not for whichever is the default.
-	config.DefaultWorkspace = ""
 	target := config.Choose(choice(c), c.Getenv)
+	// A browser says whose key it brings, and a key for another server is not the default workspace's.
+	stored, signedIn := config.Workspaces[target.Name]
+	if in.Token == "" || target.Name == workspace.Local || signedIn && strings.TrimRight(target.BaseURL, "/") != stored.BaseURL {
+		config.DefaultWorkspace = ""
+		target = config.Choose(choice(c), c.Getenv)
+	}
 	if target.Name == workspace.Local {
 		return Login{}, localHasNoLogin()
 	}

@@ -37,7 +37,10 @@ func Checks(c *command.Call, agent string, body api.Body) []checks.Check {
 		}
 	}
 	if found == nil {
-		return []checks.Check{{Title: "Triggers", Status: checks.OK, Detail: "No trigger is bound, so the agent runs only when it is asked to."}}
+		return []checks.Check{{
+			Title: "Triggers", Status: checks.Warn, Code: "no_trigger", Detail: "No trigger is bound, so the agent runs only when it is asked to.",
+			Hint: "If it should run by itself: fruxon triggers bind TRIGGER " + agent,
+		}}
 	}
 	return found
 }

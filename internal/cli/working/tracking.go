@@ -6,7 +6,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"io/fs"
+	"net/url"
 	"path/filepath"
+	"strings"
 
 	"fruxon/internal/api"
 	"fruxon/internal/command"
@@ -32,7 +35,34 @@ type Tracking struct {
 
 // TrackingPath is where an agent's Tracking is kept.
 func TrackingPath(agent string) string {
-	return filepath.Join(Folder, api.EscapeSegment(agent)+".meta.json")
+	return filepath.Join(Folder, api.EscapeSegment(agent)+trackingSuffix)
+}
+
+const trackingSuffix = ".meta.json"
+
+// TrackedAgents lists the agents that this folder has pulled or pushed.
+func TrackedAgents() (agents []string) {
+	files, err := userfile.Folder(Folder)
+	if err != nil {
+		return nil
+	}
+	names, _ := fs.Glob(files, "*"+trackingSuffix) // Only a bad pattern fails.
+	for _, name := range names {
+		if agent, err := url.PathUnescape(strings.TrimSuffix(name, trackingSuffix)); err == nil {
+			agents = append(agents, agent)
+		}
+	}
+	return agents
+}
+
+// AgentOfFile returns the agent whose tracked file is path, or "".
+func AgentOfFile(path string) string {
+	for _, agent := range TrackedAgents() {
+		if tracking, _ := ReadTracking(agent); tracking.Holds(path) { // An unreadable one is reported where it is needed.
+			return agent
+		}
+	}
+	return ""
 }
 
 // Hash identifies a body, whatever its spacing and key order.
