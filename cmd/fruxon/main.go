@@ -3,11 +3,12 @@ package main
 
 import (
 	"context"
+
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
+	"fruxon/internal/buildinfo"
 	"fruxon/internal/cli"
 	"fruxon/internal/client"
 	"fruxon/internal/command"
@@ -16,9 +17,6 @@ import (
 	"fruxon/internal/nodbus"
 	"fruxon/internal/serve"
 )
-
-// version is set by the linker in a release build.
-var version string
 
 // engine gives the commands the two ways to run agents: in this process, and as a server.
 type engine struct{ serve.Host }
@@ -48,15 +46,5 @@ func run() int {
 		return 0
 	}
 	process := command.Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}
-	return int(cli.App(buildVersion(), engine{}).Run(ctx, process))
-}
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if build, known := debug.ReadBuildInfo(); known && build.Main.Version != "" && build.Main.Version != "(devel)" {
-		return build.Main.Version
-	}
-	return "dev"
+	return int(cli.App(buildinfo.Read().Version, engine{}).Run(ctx, process))
 }

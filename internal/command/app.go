@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"fruxon/internal/agentmode"
+	"fruxon/internal/buildinfo"
 	"fruxon/internal/client"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
@@ -122,7 +123,7 @@ func (c *Call) run(commands tree, l line) error {
 		if err := c.out.configure(g, d); err != nil {
 			return err
 		}
-		return c.out.version(c.Ctx, c.app.Version)
+		return c.out.version(c.Ctx, buildinfo.Read())
 	}
 	in, err := bind(c.Ctx, l, d.input)
 	if err != nil {

@@ -41,6 +41,11 @@ complete -c fruxon -f -a '(__fruxon_candidates)'
 `
 )
 
+// CompletionScript returns the script for bash, zsh or fish.
+func CompletionScript(shell string) string {
+	return map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}[shell]
+}
+
 type completionInput struct {
 	Shell string `arg:"shell" choices:"bash,zsh,fish" help:"The shell to complete in."`
 }
@@ -56,8 +61,7 @@ func completionCommand() Command {
 		Path: "completion", Summary: "Print a shell completion script.", Effect: Read,
 		Examples: []Example{{"fruxon completion zsh -o text", "Print the script, to source from ~/.zshrc"}},
 		Run: func(_ *Call, in completionInput) (Completion, error) {
-			scripts := map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}
-			return Completion{Shell: in.Shell, Script: scripts[in.Shell]}, nil
+			return Completion{Shell: in.Shell, Script: CompletionScript(in.Shell)}, nil
 		},
 		Text: func(p *render.Printer, completion Completion) { p.Print("%s", completion.Script) },
 	}

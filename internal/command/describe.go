@@ -39,6 +39,8 @@ type Node struct {
 	Options     []Parameter `json:"options,omitzero"`
 	Examples    []string    `json:"examples,omitempty"`
 	Subcommands []Node      `json:"subcommands,omitempty"`
+
+	Synopsis string `json:"-"` // For the command reference.
 }
 
 // Parameter is an argument or an option.
@@ -52,6 +54,8 @@ type Parameter struct {
 	Choices  []string        `json:"choices,omitempty"`
 	Multiple bool            `json:"multiple,omitempty"` // It can be repeated.
 	IsFlag   bool            `json:"is_flag,omitempty"`  // It takes no value.
+
+	ValueName string `json:"-"` // For the command reference.
 }
 
 // Detail is one group or command.
@@ -89,6 +93,7 @@ func (t tree) node(d *declaration) Node {
 	}
 	if !d.group {
 		arguments, options := d.params()
+		node.Synopsis = d.synopsis()
 		node.Arguments, node.Options = describeParams(arguments, false), describeParams(options, true)
 		for _, example := range d.examples {
 			node.Examples = append(node.Examples, example.Command)
@@ -109,7 +114,7 @@ func describeParams(params []param, options bool) []Parameter {
 	for _, p := range params {
 		parameter := Parameter{
 			Name: strings.ReplaceAll(p.name, "-", "_"), Type: p.typeName(), Required: p.required, Help: p.help,
-			Choices: p.choices, Multiple: p.repeatable(), IsFlag: p.isSwitch(),
+			Choices: p.choices, Multiple: p.repeatable(), IsFlag: p.isSwitch(), ValueName: p.valueName(),
 		}
 		if options {
 			parameter.Names = p.names()

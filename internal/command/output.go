@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"fruxon/internal/agentmode"
+	"fruxon/internal/buildinfo"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/ndjson"
@@ -229,10 +230,10 @@ func (o *output) diagnostic(value any) {
 	_ = o.diagnostics.Write(context.Background(), jsontext.Of(value))
 }
 
-func (o *output) version(ctx context.Context, version string) error {
+func (o *output) version(ctx context.Context, build buildinfo.Build) error {
 	if o.format != "json" {
-		_, err := fmt.Fprintln(o.screen, "fruxon", version)
+		_, err := fmt.Fprintln(o.screen, build)
 		return err
 	}
-	return o.json.Write(ctx, jsontext.Of(map[string]string{"name": "fruxon", "version": version}))
+	return o.json.Write(ctx, jsontext.Of(build))
 }

@@ -62,7 +62,7 @@ type globals struct {
 	Fields    string `flag:"fields" value:"A,B" help:"Keep only these keys of the JSON output."`
 	Debug     bool   `flag:"debug" help:"Log each request and response on stderr, with secrets masked. Also FRUXON_DEBUG=1."`
 	Help      bool   `flag:"help,h" help:"Show help."`
-	Version   bool   `flag:"version" help:"Show the version."`
+	Version   bool   `flag:"version" help:"Show the version, commit and platform of this build."`
 }
 
 func globalOptions() []param {

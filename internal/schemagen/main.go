@@ -1,15 +1,21 @@
-// Schemagen rewrites the schemas folder from the Go types. Run it from the module's root.
+// Schemagen rewrites the schemas folder and the command reference from the Go declarations.
+// Run it from the module's root.
 package main
 
 import (
 	"log"
 	"os"
 	"path/filepath"
+
+	"fruxon/internal/cli"
 )
 
 func main() {
 	files, err := generate()
 	if err != nil {
+		log.Fatal(err)
+	}
+	if err := os.WriteFile(referenceFile, commandReference(cli.App("", nil).Describe()), 0o644); err != nil {
 		log.Fatal(err)
 	}
 	stale, err := existing()
