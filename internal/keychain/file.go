@@ -28,6 +28,7 @@ const (
 type fileStore struct {
 	dir      string
 	password string
+	lacksCgo bool // It stands in for a Keychain that this build cannot reach.
 }
 
 // itemFile hashes the account, which may hold characters, or differ only by a
@@ -62,6 +63,9 @@ func (s fileStore) get(_ context.Context, account string) (string, bool, error) 
 }
 
 func (s fileStore) set(ctx context.Context, account, value string) error {
+	if s.password == "" && s.lacksCgo {
+		return exitcode.New(exitcode.Auth, ReasonNoStore, "There is nowhere to store a secret. %s", NoCgoMessage).WithHint("%s", NoCgoHint)
+	}
 	if s.password == "" {
 		return exitcode.New(exitcode.Auth, ReasonNoStore, "There is nowhere to store a secret: no system keychain is in use, and the encrypted file store has no password.").
 			WithHint("Set %s=file and %s, now and whenever the secret is needed.", backendVariable, passwordVariable)

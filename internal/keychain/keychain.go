@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 
 	"fruxon/internal/exitcode"
@@ -30,6 +31,12 @@ const (
 	ReasonUnavailable = "keychain_unavailable"
 )
 
+// What a Mac user is told when LacksCgo holds.
+const (
+	NoCgoMessage = "This fruxon was built without cgo, so it cannot use the macOS Keychain."
+	NoCgoHint    = "Build it from source on this Mac with make install, or keep secrets in encrypted files: set " + backendVariable + "=file and " + passwordVariable + "."
+)
+
 // Backend names a kind of store.
 type Backend string
 
@@ -43,14 +50,15 @@ const (
 
 // Keychain holds the secrets of one state folder. It is safe for parallel use.
 type Keychain struct {
-	home string
+	home   string
+	system string // A GOOS.
 	// noSystemStore is set once a session bus turns out to have no keychain on it.
 	noSystemStore atomic.Bool
 }
 
 // Open does no I/O.
 func Open(home string) *Keychain {
-	return &Keychain{home: home}
+	return &Keychain{home: home, system: runtime.GOOS}
 }
 
 // store is one place where secrets are kept.
@@ -119,5 +127,10 @@ func (k *Keychain) withStore(use func(store) error) error {
 		}
 		k.noSystemStore.Store(true)
 	}
-	return use(fileStore{dir: filepath.Join(home, "secrets"), password: os.Getenv(passwordVariable)})
+	return use(fileStore{dir: filepath.Join(home, "secrets"), password: os.Getenv(passwordVariable), lacksCgo: k.LacksCgo()})
+}
+
+// LacksCgo reports whether the macOS Keychain is wanted, but is not in this build.
+func (k *Keychain) LacksCgo() bool {
+	return k.system == "darwin" && os.Getenv(backendVariable) == "" && !k.usesSystemStore()
 }

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 
 	"fruxon/internal/cli/checks"
@@ -27,7 +26,7 @@ func (e *exam) checkKeychain() {
 		e.report(keychainTitle, status, err)
 		return
 	}
-	e.Add(describeStore(e.secrets.Backend(), runtime.GOOS, e.call.Getenv("FRUXON_KEYRING") != ""))
+	e.Add(describeStore(e.secrets.Backend(), e.secrets.LacksCgo(), e.call.Getenv("FRUXON_KEYRING") != ""))
 	for i, tool := range e.tools {
 		tool, err := toolbox.Open(e.home, e.secrets).Discover(e.call.Ctx, tool)
 		if e.tools[i] = tool; err != nil {
@@ -48,19 +47,17 @@ func (e *exam) hasStoredSecrets() bool {
 }
 
 // describeStore judges a store that has answered.
-func describeStore(backend keychain.Backend, system string, filesChosen bool) checks.Check {
-	const useFiles = "FRUXON_KEYRING=file and FRUXON_KEYRING_PASSWORD"
+func describeStore(backend keychain.Backend, lacksCgo, filesChosen bool) checks.Check {
 	check := checks.Check{Title: keychainTitle, Status: checks.Warn}
 	switch {
-	case system == "darwin" && !filesChosen && backend != keychain.MacOSKeychain:
-		check.Code, check.Detail = "built_without_cgo", "This fruxon was built without cgo, so it cannot use the macOS Keychain."
-		check.Hint = "Build it with CGO_ENABLED=1, or keep secrets in encrypted files: set " + useFiles + "."
+	case lacksCgo:
+		check.Code, check.Detail, check.Hint = "built_without_cgo", keychain.NoCgoMessage, keychain.NoCgoHint
 	case backend == keychain.None && filesChosen:
 		check.Code, check.Detail = keychain.ReasonNoStore, "The encrypted file store is chosen, but has no password."
 		check.Hint = "Set FRUXON_KEYRING_PASSWORD."
 	case backend == keychain.None:
 		check.Code, check.Detail = keychain.ReasonNoStore, "There is no store for secrets, so tools get theirs only from the environment."
-		check.Hint = "To store secrets, set " + useFiles + "."
+		check.Hint = "To store secrets, set FRUXON_KEYRING=file and FRUXON_KEYRING_PASSWORD."
 	case backend == keychain.EncryptedFile:
 		check.Status, check.Detail = checks.OK, "Secrets are kept in encrypted files in the state folder."
 	default:

@@ -6,21 +6,21 @@ import (
 	"fruxon/internal/keychain"
 )
 
-func TestOnlyAMacBuildWithNoKeychainIsBlamedOnCgo(t *testing.T) {
+func TestAStoreThatNeedsMendingGetsItsReasonAndAHint(t *testing.T) {
 	for _, c := range []struct {
 		backend     keychain.Backend
-		system      string
+		lacksCgo    bool
 		filesChosen bool
 		code        string
 	}{
-		{keychain.None, "darwin", false, "built_without_cgo"},
-		{keychain.EncryptedFile, "darwin", false, "built_without_cgo"},
-		{keychain.EncryptedFile, "darwin", true, ""},
-		{keychain.MacOSKeychain, "darwin", false, ""},
-		{keychain.None, "linux", false, keychain.ReasonNoStore},
-		{keychain.CredentialManager, "windows", false, ""},
+		{keychain.None, true, false, "built_without_cgo"},
+		{keychain.EncryptedFile, true, false, "built_without_cgo"},
+		{keychain.EncryptedFile, false, true, ""},
+		{keychain.MacOSKeychain, false, false, ""},
+		{keychain.None, false, false, keychain.ReasonNoStore},
+		{keychain.CredentialManager, false, false, ""},
 	} {
-		if got := describeStore(c.backend, c.system, c.filesChosen); got.Code != c.code || (got.Hint == "") != (c.code == "") {
+		if got := describeStore(c.backend, c.lacksCgo, c.filesChosen); got.Code != c.code || (got.Hint == "") != (c.code == "") {
 			t.Errorf("%+v gave %+v", c, got)
 		}
 	}

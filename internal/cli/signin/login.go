@@ -10,6 +10,7 @@ import (
 	"fruxon/internal/client"
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/keychain"
 	"fruxon/internal/render"
 	"fruxon/internal/workspace"
 )
@@ -97,10 +98,14 @@ func checkAndStore(c *command.Call, home string, target workspace.Target, cell s
 		return Login{}, err
 	}
 	if entry = config.Workspaces[target.Name]; entry.Store == workspace.PlainFile {
-		c.Notice(command.Notice{
+		notice := command.Notice{
 			Reason: "key_in_file", Message: "There is no keychain, so the key is unencrypted in " + workspace.KeyPath(home, target.Name) + ", with mode 0600.",
 			Hint: "To encrypt it, set FRUXON_KEYRING=file and FRUXON_KEYRING_PASSWORD, and log in again.",
-		})
+		}
+		if keychain.Open(home).LacksCgo() {
+			notice.Hint = keychain.NoCgoMessage + " " + keychain.NoCgoHint + " Then log in again."
+		}
+		c.Notice(notice)
 	}
 	if exported := strings.TrimSpace(c.Getenv("FRUXON_TOKEN")); exported != "" && exported != target.Token {
 		c.Notice(command.Notice{Reason: "token_overrides", Message: "FRUXON_TOKEN holds another key, which commands use in place of this one.", Hint: "Unset it."})
