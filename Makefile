@@ -7,20 +7,41 @@ GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 # tests exercise what ships, and the tree is compiled once.
 # Without help templates, the linker can drop the methods that nothing calls.
 TAGS := urfave_cli_no_template
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=$(TAGS)
+# Go stamps the commit only from a repository of our own: one that git refuses would fail the
+# build, and one around this folder would lend its commit.
+STAMPED := $(shell test -d .git && git rev-parse -q --verify HEAD >/dev/null 2>&1 && echo true || echo false)
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=$(TAGS) -buildvcs=$(STAMPED)
 # A static binary starts faster, but the macOS Keychain needs cgo.
 export CGO_ENABLED := $(if $(filter darwin-darwin,$(shell go env GOHOSTOS)-$(shell go env GOOS)),1,0)
 
-.PHONY: build schemas demo examples test race lint interop live bench
+# Only make's own command line sets these, as the environment often has such names for other things.
+VERSION :=
+TARGETS :=
+PREFIX := $(HOME)/.local
+PICTURE := docs/terminal.svg
+LINK := -s -w$(if $(VERSION), -X fruxon/internal/buildinfo.named=$(VERSION))
+
+.PHONY: build install dist schemas picture demo examples orders-server test race lint interop live bench
 
 build:
-	go build -ldflags '-s -w' -o bin/fruxon ./cmd/fruxon
+	go build -ldflags '$(LINK)' -o bin/ ./cmd/fruxon
+
+install:
+	go run ./internal/dist -ldflags '$(LINK)' -prefix '$(or $(PREFIX),$(error PREFIX is empty))'
+
+dist:
+	go run ./internal/dist -ldflags '$(LINK)' $(TARGETS)
 
 schemas:
 	go run ./internal/schemagen
 
-demo: build
+orders-server:
 	go build -o bin/orders-server ./examples/orders/server
+
+picture: build orders-server
+	go run ./internal/picture bin '$(PICTURE)'
+
+demo: build orders-server
 	sh examples/orders/demo.sh bin '$(MODEL)'
 
 examples: build

@@ -29,6 +29,7 @@ import (
 //   - A document's sh blocks run in order, in one shell and an empty folder.
 //   - A command's examples run in order, in a copy of the fixture, after its lines in exampleSetUp.
 //   - A line that must fail ends with "# exit N". Lines that start with make or go build are not run.
+//   - The README's bash blocks install fruxon, and interop/release_test.go runs them.
 
 // exampleFixture prepares the folder of every example. What it writes to .variables is set in each.
 const exampleFixture = `

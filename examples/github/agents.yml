@@ -33,11 +33,11 @@ jobs:
         with:
           go-version-file: fruxon-source/go.mod
           cache-dependency-path: fruxon-source/go.sum
-      - name: Build fruxon
+      - name: Install fruxon
         working-directory: fruxon-source
         run: |
-          go build -trimpath -o "$RUNNER_TEMP/bin/fruxon" ./cmd/fruxon
-          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
+          make install PREFIX="$RUNNER_TEMP/fruxon"
+          echo "$RUNNER_TEMP/fruxon/bin" >> "$GITHUB_PATH"
 
       - name: Test the agents
         run: |

@@ -10,7 +10,8 @@ import (
 	"fruxon/internal/render"
 )
 
-const excerptWidth = 100
+// excerptWidth leaves room for a tool's name on a line of 100 columns.
+const excerptWidth = 70
 
 // terminal shows a run to a person: the reply on out, and all else on aside.
 type terminal struct {
