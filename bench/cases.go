@@ -1,5 +1,7 @@
 package main
 
+import "os"
+
 type benchCase struct {
 	name    string
 	measure measurement
@@ -9,13 +11,27 @@ type benchCase struct {
 type measurement func(w *workspace, name string, rounds int) error
 
 var cases = []benchCase{
-	// These three come first: Linux counts the peak memory of this process in that of its children.
+	// These four come first: Linux counts the peak memory of this process in that of its children.
+	{"deltas", manyDeltas},
 	{"replay", replay},
 	{"promptfoo", besidePromptfoo},
 	{"streams", concurrentStreams},
 	{"describe", within(8, func(w *workspace) (subject, baseline invocation) {
 		return w.fruxon("describe", "agents", "draft", "run").printing(`"agents draft run"`), w.empty()
 	})},
+	{"validate", within(9, func(w *workspace) (subject, baseline invocation) {
+		w.setUp("init", "project")
+		return w.fruxon("agents", "draft", "validate", "--file", "project/assistant.agent.yaml").printing(`"valid":true`), w.empty()
+	})},
+	{"official", besideOfficial},
+	{"tool-loops", toolLoops},
+	{"size", func(w *workspace, name string, _ int) error {
+		binary, err := os.Stat(w.programs.fruxon)
+		if err != nil {
+			return err
+		}
+		return limitRow(name+" MB", float64(binary.Size())/1e6, 35)
+	}},
 	{"schema", within(9, func(w *workspace) (subject, baseline invocation) {
 		w.setUp("init", "project")
 		return w.fruxon("agents", "schema", "assistant").printing("user_query"), w.empty()

@@ -42,9 +42,8 @@ func run(binary string, rounds int, names []string) error {
 	if built.fruxon, err = filepath.Abs(binary); err != nil {
 		return err
 	}
-	// These are the flags of make build.
-	if output, err := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w", "-o", built.empty, "fruxon/bench/empty").CombinedOutput(); err != nil {
-		return fmt.Errorf("building the empty program: %w\n%s", err, output)
+	if err := goBuild("fruxon/bench/empty", built.empty); err != nil {
+		return err
 	}
 
 	fmt.Printf("%s %s/%s, %d cores, medians of %d rounds (%d of a suite)\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds, min(rounds, suiteRounds))
@@ -56,6 +55,14 @@ func run(binary string, rounds int, names []string) error {
 		}
 	}
 	return failures
+}
+
+// goBuild builds as make build does, whose other settings are in the environment.
+func goBuild(source, program string) error {
+	if output, err := exec.Command("go", "build", "-ldflags", "-s -w", "-o", program, source).CombinedOutput(); err != nil {
+		return fmt.Errorf("building %s: %w\n%s", source, err, output)
+	}
+	return nil
 }
 
 // choose returns the named cases, or all if none is named.
@@ -107,9 +114,18 @@ func within(target float64, prepare func(w *workspace) (subject, baseline invoca
 // row prints a figure beside its baseline, and returns an error if their ratio is over target.
 func row(name string, figure, baseline, target float64) error {
 	ratio := figure / baseline
-	fmt.Printf("%-20s %10.2f %12.2f %7.3fx %7gx\n", name, figure, baseline, ratio, target)
+	fmt.Printf("%-20s %10.2f %12.2f %7.3fx %7.3gx\n", name, figure, baseline, ratio, target)
 	if ratio > target {
-		return fmt.Errorf("%.3fx misses the target of %gx", ratio, target)
+		return fmt.Errorf("%.3fx misses the target of %.3gx", ratio, target)
+	}
+	return nil
+}
+
+// limitRow prints a size, and returns an error unless it is under limit.
+func limitRow(name string, megabytes, limit float64) error {
+	fmt.Printf("%-20s %10.2f %21s %8g\n", name, megabytes, "", limit)
+	if megabytes >= limit {
+		return fmt.Errorf("%.1f MB misses the target of %g MB", megabytes, limit)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ type invocation struct {
 	program, dir string
 	args, env    []string
 	want         string
+	check        func(stdout string) error // If set, it must pass too.
 }
 
 // printing requires text on stdout, so that a fast wrong answer is no result.
@@ -63,8 +64,10 @@ func (i invocation) run() (cost, error) {
 		return cost{}, fmt.Errorf("%s: %w\n%.2000s\n%.2000s", cmd, err, &stderr, &stdout)
 	case !bytes.Contains(stdout.Bytes(), []byte(i.want)):
 		return cost{}, fmt.Errorf("%s did not print %s:\n%.500s", cmd, i.want, &stdout)
+	case i.check != nil:
+		err = i.check(stdout.String())
 	}
-	return cost{took, peakMB(cmd.ProcessState)}, nil
+	return cost{took, peakMB(cmd.ProcessState)}, err
 }
 
 // medians times the two in turns, so that a change of load hits both alike. The

@@ -38,7 +38,7 @@ func besidePromptfoo(w *workspace, name string, rounds int) error {
 	var asked atomic.Int64
 	server := httptest.NewServer(modelHandler(&asked))
 	defer server.Close()
-	model := []string{"OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=unused"}
+	model := modelAt(server.URL)
 
 	w.setUp("init")
 	w.write("desk.agent.yaml", liveAgent)

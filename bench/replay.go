@@ -58,11 +58,7 @@ func replay(w *workspace, name string, rounds int) error {
 	}
 	took := typical(suites)
 	err := row(name, milliseconds(took.time)/replayScenarios, milliseconds(typical(empties).time), replayTarget)
-	fmt.Printf("%-20s %10.2f %21s %8d\n", name+" MB", took.peakMB, "", replayLimitMB)
-	if took.peakMB >= replayLimitMB {
-		err = errors.Join(err, fmt.Errorf("%.0f MB misses the target of %d MB", took.peakMB, replayLimitMB))
-	}
-	return err
+	return errors.Join(err, limitRow(name+" MB", took.peakMB, replayLimitMB))
 }
 
 func allPassed(scenarios int) string { return fmt.Sprintf(`"passed_count":%d,`, scenarios) }

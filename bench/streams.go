@@ -10,8 +10,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -42,25 +40,13 @@ func concurrentStreams(w *workspace, name string, _ int) error {
 	}
 	model := httptest.NewServer(crowdedModel(ctx, answer.String()))
 	defer model.Close()
-	env := []string{"OPENAI_BASE_URL=" + model.URL + "/v1", "OPENAI_API_KEY=unused"}
+	env := modelAt(model.URL)
 	w.setUp("init")
 	w.write("desk.agent.yaml", "id: desk\ndefinition: {userPrompt: {template: Hello}, provider: {providerId: openai, model: fake-model}}\n")
 	w.once(w.fruxon("apply", "desk.agent.yaml").with(env...))
+	server := w.serve(env...)
 	if w.err != nil {
 		return w.err
-	}
-	var key struct{ Token string }
-	var listening struct{ URL string }
-	bootstrap, err := w.fruxon("serve", "bootstrap").start(&key)
-	if err != nil {
-		return err
-	}
-	if err := bootstrap.Wait(); err != nil {
-		return err
-	}
-	server, err := w.fruxon("serve", "--listen", "127.0.0.1:0").with(env...).start(&listening)
-	if err != nil {
-		return err
 	}
 
 	var readers sync.WaitGroup
@@ -68,43 +54,16 @@ func concurrentStreams(w *workspace, name string, _ int) error {
 	faults, started := make([]error, streamCount), time.Now()
 	for i := range faults {
 		readers.Go(func() {
-			if faults[i] = readStream(ctx, listening.URL, key.Token, answer.String(), &frames); faults[i] != nil {
+			if faults[i] = readStream(ctx, server.URL, server.Token, answer.String(), &frames); faults[i] != nil {
 				broken.Add(1)
 			}
 		})
 	}
 	readers.Wait()
 	took := time.Since(started)
-	if server.Process.Signal(os.Interrupt) != nil {
-		_ = server.Process.Kill() // Windows has no interrupt to send.
-	}
-	_ = server.Wait() // The streams tell whether it worked.
-	peak := peakMB(server.ProcessState)
+	peak := server.stop()
 	fmt.Printf("%-20s %10.2f   %d of %d streams whole, %d frames\n", name, milliseconds(took), streamCount-broken.Load(), streamCount, frames.Load())
-	fmt.Printf("%-20s %10.2f %21s %8d\n", name+" MB", peak, "", streamLimitMB)
-	if err = cmp.Or(faults...); peak >= streamLimitMB {
-		err = errors.Join(err, fmt.Errorf("%.0f MB misses the target of %d MB", peak, streamLimitMB))
-	}
-	return err
-}
-
-// start leaves a process running, once it has printed its first JSON value.
-func (i invocation) start(first any) (*exec.Cmd, error) {
-	var stderr bytes.Buffer
-	cmd := exec.Command(i.program, i.args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = i.dir, i.env, &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := json.NewDecoder(stdout).Decode(first); err != nil {
-		err = errors.Join(err, cmd.Process.Kill(), cmd.Wait())
-		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
-	}
-	return cmd, nil
+	return errors.Join(cmp.Or(faults...), limitRow(name+" MB", peak, streamLimitMB))
 }
 
 // crowdedModel answers nobody until all have asked, which proves that the runs are open at once.

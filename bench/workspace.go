@@ -42,6 +42,13 @@ func (w *workspace) program(path string, args ...string) invocation {
 	}}
 }
 
+// build returns the path of a program of this repository.
+func (w *workspace) build(source string) string {
+	program := filepath.Join(w.dir, filepath.Base(source))
+	w.err = errors.Join(w.err, goBuild(source, program))
+	return program
+}
+
 // setUp runs fruxon once, untimed.
 func (w *workspace) setUp(args ...string) { w.once(w.fruxon(args...)) }
 

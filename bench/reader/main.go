@@ -1,0 +1,37 @@
+// Reader does the least that a model's client can: it reads a stream, and decodes each event.
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log"
+	"net/http"
+	"os"
+	"strings"
+)
+
+func main() {
+	response, err := http.Post(os.Args[1], "application/json", strings.NewReader("{}"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	length := 0
+	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+		data, found := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
+		if !found || data[0] != '{' {
+			continue
+		}
+		var event struct {
+			Choices []struct{ Delta struct{ Content string } }
+		}
+		if err := json.Unmarshal(data, &event); err != nil {
+			log.Fatal(err)
+		}
+		for _, choice := range event.Choices {
+			length += len(choice.Delta.Content)
+		}
+	}
+	fmt.Println(length, "bytes of text")
+}
