@@ -52,7 +52,8 @@ func TestEncodeThenDecode(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Decode[everything](wire); err != nil || !reflect.DeepEqual(got, request) {
+		var got everything
+		if err := Decode(wire, &got); err != nil || !reflect.DeepEqual(got, request) {
 			t.Errorf("%+v came back as %+v, %v", request, got, err)
 		}
 	}
@@ -66,14 +67,15 @@ func TestDecodeRefusesWhatDoesNotFit(t *testing.T) {
 		{Path: first, Header: http.Header{"If-Match": {"latest"}}},
 		{Path: first, Body: []byte("{")},
 	} {
-		if _, err := Decode[everything](wire); !exitcode.HasReason(err, "invalid_request") {
+		if err := Decode(wire, new(everything)); !exitcode.HasReason(err, "invalid_request") {
 			t.Errorf("%+v: got %v", wire, err)
 		}
 	}
 }
 
 func TestDecodeTidiesWords(t *testing.T) {
-	got, err := Decode[DraftRef](Wire{Path: map[string]string{"agent": "a\x00b\xff", "revision": "1"}, Header: http.Header{"If-Match": {`"4"`}}})
+	var got DraftRef
+	err := Decode(Wire{Path: map[string]string{"agent": "a\x00b\xff", "revision": "1"}, Header: http.Header{"If-Match": {`"4"`}}}, &got)
 	if want := (DraftRef{RevisionRef{"a\ufffdb\ufffd", 1}, new(4)}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %#v, %v", got, err)
 	}

@@ -70,10 +70,9 @@ func Encode(request any) (Wire, error) {
 	return wire, nil
 }
 
-// Decode is the inverse of Encode.
-func Decode[Req any](wire Wire) (Req, error) {
-	var request Req
-	value := reflect.ValueOf(&request).Elem()
+// Decode is the inverse of Encode. It fills the struct that request points to.
+func Decode(wire Wire, request any) error {
+	value := reflect.ValueOf(request).Elem()
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		content := value.FieldByIndex(field.Index)
 		place, name := Place(field)
@@ -87,16 +86,16 @@ func Decode[Req any](wire Wire) (Req, error) {
 			words = wire.Header.Values(name)
 		case place == InBody && len(wire.Body) > 0:
 			if err := json.Unmarshal(wire.Body, content.Addr().Interface()); err != nil {
-				return request, exitcode.New(exitcode.Validation, "invalid_request", "The request body is invalid: %w.", err)
+				return exitcode.New(exitcode.Validation, "invalid_request", "The request body is invalid: %w.", err)
 			}
 		}
 		for _, word := range words {
 			if setWord(content, word) != nil {
-				return request, exitcode.New(exitcode.Validation, "invalid_request", "%q is not a valid %s.", word, name)
+				return exitcode.New(exitcode.Validation, "invalid_request", "%q is not a valid %s.", word, name)
 			}
 		}
 	}
-	return request, nil
+	return nil
 }
 
 func setWord(field reflect.Value, word string) error {

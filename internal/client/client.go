@@ -86,28 +86,32 @@ func (c *Client) RequireEngine(ctx context.Context, feature string) error {
 }
 
 // Do calls an operation.
-func Do[Req, Resp any](ctx context.Context, c *Client, op api.Op[Req, Resp], request Req) (Resp, error) {
-	var result Resp
-	x, err := c.prepare(ctx, api.Route(op), request, jsonType)
+func Do[Req, Resp any](ctx context.Context, c *Client, op api.Op[Req, Resp], request Req) (result Resp, err error) {
+	err = c.do(ctx, api.Route(op), request, &result)
+	return result, err
+}
+
+func (c *Client) do(ctx context.Context, route api.Route, request, result any) error {
+	x, err := c.prepare(ctx, route, request, jsonType)
 	if err != nil {
-		return result, err
+		return err
 	}
 	body, err := c.send(ctx, x)
 	if err != nil {
-		return result, err
+		return err
 	}
 	defer body.Close()
 	data := body.whole
-	if _, ignored := any(result).(api.None); ignored || body.status == http.StatusNoContent || body.status == http.StatusAccepted && len(data) == 0 {
-		return result, nil
+	if _, ignored := result.(*api.None); ignored || body.status == http.StatusNoContent || body.status == http.StatusAccepted && len(data) == 0 {
+		return nil
 	}
-	if err := json.Unmarshal(data, &result); err != nil {
-		return result, c.unexpected(err)
+	if err := json.Unmarshal(data, result); err != nil {
+		return c.unexpected(err)
 	}
 	if !c.embedded && !c.ownEngine.Load() {
-		fillLists(reflect.ValueOf(&result))
+		fillLists(reflect.ValueOf(result))
 	}
-	return result, nil
+	return nil
 }
 
 func (c *Client) unexpected(err error) error {

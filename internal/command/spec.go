@@ -4,8 +4,6 @@
 package command
 
 import (
-	"reflect"
-
 	"fruxon/internal/ndjson"
 	"fruxon/internal/render"
 )
@@ -100,57 +98,6 @@ type Stream struct {
 	ID func(ndjson.Frame) string
 	// OutlivesReader keeps the command going when nobody reads its frames.
 	OutlivesReader bool
-}
-
-// declaration is a Spec or Group without its type parameters.
-type declaration struct {
-	path, summary, help string
-	aliases             []string
-	group, hidden       bool
-	effect              Effect
-	guard               *Guard
-	examples            []Example
-	body                any
-	shapes              []any
-	stream              *Stream
-
-	input   reflect.Type
-	confirm func(in any) string
-	run     func(call *Call, in any) (any, error)
-	text    func(*render.Printer, any)
-	ids     func(any) []string
-}
-
-func (g Group) path() string { return g.Path }
-
-func (g Group) declare() *declaration {
-	return &declaration{path: g.Path, summary: g.Summary, aliases: g.Aliases, group: true}
-}
-
-func (s Spec[In, Out]) path() string { return s.Path }
-
-func (s Spec[In, Out]) declare() *declaration {
-	d := &declaration{
-		path: s.Path, summary: s.Summary, help: s.Help, hidden: s.Hidden, effect: s.Effect, guard: s.Guard,
-		examples: s.Examples, body: s.Body, shapes: s.Shapes, stream: s.Stream, input: reflect.TypeFor[In](),
-		run: func(call *Call, in any) (any, error) { return s.Run(call, in.(In)) },
-	}
-	if _, onlyStreams := any(*new(Out)).(Streamed); s.Shapes == nil && !onlyStreams {
-		d.shapes = []any{*new(Out)}
-	}
-	if s.Confirm != nil {
-		d.confirm = func(in any) string { return s.Confirm(in.(In)) }
-		if d.guard == nil {
-			d.guard = &Guard{When: "always", Bypass: "--yes"}
-		}
-	}
-	if s.Text != nil {
-		d.text = func(p *render.Printer, out any) { s.Text(p, out.(Out)) }
-	}
-	if s.IDs != nil {
-		d.ids = func(out any) []string { return s.IDs(out.(Out)) }
-	}
-	return d
 }
 
 // verdict is a failure whose result is still printed.

@@ -18,8 +18,11 @@ func JSON(target any) JSONColumn { return JSONColumn{target} }
 
 func (c JSONColumn) Value() (driver.Value, error) {
 	encoded, err := jsontext.Marshal(c.target)
-	return strings.ToValidUTF8(string(encoded), "\uFFFD"), err
+	return Encoded(encoded), err
 }
+
+// Encoded is the column value of JSON that we wrote ourselves, and so needs no second pass.
+func Encoded(data json.RawMessage) string { return strings.ToValidUTF8(string(data), "\uFFFD") }
 
 func (c JSONColumn) Scan(column any) error {
 	switch text := column.(type) {

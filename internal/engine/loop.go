@@ -69,7 +69,7 @@ func (l *Loop) Run(ctx context.Context, journal []Entry) (Reply, error) {
 		case len(last.ToolCalls) > 0:
 			var gate *Gate
 			if gate, err = l.callTools(ctx); gate != nil {
-				return Reply{Text: l.state.said.String(), Gate: gate}, nil
+				return Reply{Text: l.state.said, Gate: gate}, nil
 			}
 		default:
 			var reply *Reply
@@ -91,7 +91,7 @@ func (l *Loop) conclude(ctx context.Context, last model.Turn) (*Reply, error) {
 			WithHint("Raise definition.provider.maxTokens.")
 	}
 	if l.Review == nil {
-		return &Reply{Text: l.state.said.String(), Truncated: truncated}, nil
+		return &Reply{Text: l.state.said, Truncated: truncated}, nil
 	}
 	accepted, problem := l.Review(last.Text)
 	switch {

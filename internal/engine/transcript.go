@@ -13,8 +13,8 @@ import (
 type transcript struct {
 	system   string
 	messages []model.Message
-	said     strings.Builder // The text of this run's turns.
-	last     *model.Turn     // The turn that ends the messages, if one does.
+	said     string      // The text of this run's turns. With one turn, it is no copy.
+	last     *model.Turn // The turn that ends the messages, if one does.
 	turns    int
 	loops    int
 	repairs  int
@@ -68,8 +68,7 @@ func (t *transcript) tell(message model.Message) {
 
 func (t *transcript) applyTurn(turn *model.Turn) {
 	if turn.Text != "" {
-		t.said.WriteString(t.separator())
-		t.said.WriteString(turn.Text)
+		t.said += t.separator() + turn.Text
 	}
 	t.messages, t.last = append(t.messages, model.Message{Turn: turn}), turn
 	t.intents, t.results = map[string]Intent{}, map[string]Result{}
@@ -85,8 +84,7 @@ func (t *transcript) applyTurn(turn *model.Turn) {
 
 // separator keeps the next turn's text from running into the last one's.
 func (t *transcript) separator() string {
-	said := t.said.String()
-	if said == "" || strings.TrimRightFunc(said, unicode.IsSpace) != said || t.last != nil && t.last.Stop == model.StopPaused {
+	if t.said == "" || len(strings.TrimRightFunc(t.said, unicode.IsSpace)) < len(t.said) || t.last != nil && t.last.Stop == model.StopPaused {
 		return ""
 	}
 	return "\n\n"

@@ -61,7 +61,7 @@ func (s *Server) scopesFor(request *http.Request, who api.Principal, store keys.
 		lend = true
 	case api.GetRecord.Path, api.GetResult.Path, api.FollowRun.Path:
 		var run api.RecordRef
-		if run, err = api.Decode[api.RecordRef](wire); err == nil {
+		if err = api.Decode(wire, &run); err == nil {
 			lend, err = store.Started(request.Context(), who, run)
 		}
 	}

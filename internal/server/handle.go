@@ -1,9 +1,11 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
+	"reflect"
 	"sync"
 	"time"
 
@@ -19,14 +21,21 @@ const heartbeat = 15 * time.Second
 
 // handle serves an operation with a function of its own types.
 func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.Context, api.Principal, Req) (Resp, error)) {
-	s.endpoints = append(s.endpoints, endpoint{api.Route(op), documentShape[Req, Resp](), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
-		request, err := api.Decode[Req](wire)
-		if err != nil {
+	s.addDocument(api.Route(op), documentShape[Req, Resp](), func(ctx context.Context, who api.Principal, request any) (any, error) {
+		return answer(ctx, who, *request.(*Req))
+	})
+}
+
+// addDocument has no type parameters, so that the binary holds it once and not for each route.
+func (s *Server) addDocument(route api.Route, shape Shape, answer func(context.Context, api.Principal, any) (any, error)) {
+	s.endpoints = append(s.endpoints, endpoint{route, shape, func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
+		request := reflect.New(shape.Request).Interface()
+		if err := api.Decode(wire, request); err != nil {
 			return err
 		}
-		body, err := once(ctx, who, api.Route(op), wire, func(ctx context.Context) (json.RawMessage, error) {
+		body, err := once(ctx, who, route, wire, func(ctx context.Context) (json.RawMessage, error) {
 			response, err := answer(ctx, who, request)
-			if _, none := any(response).(api.None); none || err != nil {
+			if _, none := response.(api.None); none || err != nil {
 				return nil, err
 			}
 			return jsontext.Marshal(response)
@@ -48,13 +57,13 @@ func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.
 // event is an HTTP status, and after it an error event.
 func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Context, api.Principal, Req, func(api.Event) error) error) {
 	s.endpoints = append(s.endpoints, endpoint{api.Route(op), streamShape[Req](), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
-		request, err := api.Decode[Req](wire)
-		if err != nil {
+		var request Req
+		if err := api.Decode(wire, &request); err != nil {
 			return err
 		}
 		events := newEventWriter(w)
 		defer events.stopBeating()
-		err = answer(ctx, who, request, events.write)
+		err := answer(ctx, who, request, events.write)
 		events.stopBeating()
 		if err != nil && events.started {
 			_ = events.write(api.NewEvent(api.NewErrorEvent(exitcode.From(err)))) // The caller may have gone.
@@ -101,13 +110,14 @@ func (e *eventWriter) write(event api.Event) error {
 	}
 	message.AppendData(string(event.Data))
 	// One write, so that an event crosses a pipe in one hand-over.
-	wire, err := message.MarshalText()
-	if err != nil {
+	const framing = 128
+	wire := bytes.NewBuffer(make([]byte, 0, len(event.Data)+framing))
+	if _, err := message.WriteTo(wire); err != nil {
 		return err
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.flush(wire)
+	return e.flush(wire.Bytes())
 }
 
 func (e *eventWriter) flush(wire []byte) error {

@@ -162,7 +162,10 @@ func TestListPagesTheMatches(t *testing.T) {
 func TestAnyIDFromTheWireIsSimplyNotFound(t *testing.T) {
 	store := storeWithBot(t)
 	for _, id := range []string{"bot\x00", "bot\xff", "b%", "' OR ''='"} {
-		ref := must(api.Decode[api.AgentRef](api.Wire{Path: map[string]string{"agent": id}}))
+		var ref api.AgentRef
+		if err := api.Decode(api.Wire{Path: map[string]string{"agent": id}}, &ref); err != nil {
+			t.Fatal(err)
+		}
 		if err := failure(store.Get(t.Context(), ann, ref)); !exitcode.HasReason(err, "agent_not_found") {
 			t.Errorf("%q: got %v", id, err)
 		}

@@ -73,7 +73,7 @@ func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 	}
 	for i, frame := range step.Frames {
 		seq := lastFrame - len(step.Frames) + i + 1
-		if _, err := tx.ExecContext(ctx, "INSERT INTO frames VALUES ($1, $2, $3, $4, $5)", l.workspace, run, seq, frame.Name, db.JSON(frame.Data)); err != nil {
+		if _, err := tx.ExecContext(ctx, "INSERT INTO frames VALUES ($1, $2, $3, $4, $5)", l.workspace, run, seq, frame.Name, db.Encoded(frame.Data)); err != nil {
 			return err
 		}
 	}
