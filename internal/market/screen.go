@@ -7,30 +7,25 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lazy"
 	"fruxon/internal/mcpconfig"
 	"fruxon/internal/nostr"
 )
 
-func lazily(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	webAddress = lazily(`(?i)\b[a-z][a-z0-9+.-]*://[^\s"',/][^\s"',]*`)
+	webAddress = lazy.Regexp(`(?i)\b[a-z][a-z0-9+.-]*://[^\s"',/][^\s"',]*`)
 	// At the start of a word, a value, a list's item or a short option's text.
-	pathStart = lazily(`(?i)(?:^@?|^-[a-z]|[\s=,;:"'\[(]@?)(?:[/\\]|~(?:$|[\w/\\])|\.\.?(?:$|[/\\\s,:"'])|[a-z]:[/\\]|\$\{?(?:HOME|PWD)\b|%\w{4,}%[/\\])|\bfile:`)
-	script    = lazily(`(?i)\.(?:[cm]?[jt]s|py|sh|rb|jar|exe|bat|cmd)$`)
+	pathStart = lazy.Regexp(`(?i)(?:^@?|^-[a-z]|[\s=,;:"'\[(]@?)(?:[/\\]|~(?:$|[\w/\\])|\.\.?(?:$|[/\\\s,:"'])|[a-z]:[/\\]|\$\{?(?:HOME|PWD)\b|%\w{4,}%[/\\])|\bfile:`)
+	script    = lazy.Regexp(`(?i)\.(?:[cm]?[jt]s|py|sh|rb|jar|exe|bat|cmd)$`)
 	// Hosted servers put their keys in queries, and in paths as UUIDs.
-	keyInAddress = lazily(`(?i)\?.|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	percentCode  = lazily(`%[0-9A-Fa-f]{2}`)
-	credential   = lazily(`(?i)(?:^|_)(?:(?:API|ACCESS|SECRET)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|PAT)(?:$|_ID$)`)
+	keyInAddress = lazy.Regexp(`(?i)\?.|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	percentCode  = lazy.Regexp(`%[0-9A-Fa-f]{2}`)
+	credential   = lazy.Regexp(`(?i)(?:^|_)(?:(?:API|ACCESS|SECRET)?KEY|TOKEN|SECRET|PASSWORD|PASSWD|PAT)(?:$|_ID$)`)
 )
 
 // IsCredential reports whether a variable's name says that it holds a secret.

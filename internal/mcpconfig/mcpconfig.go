@@ -167,7 +167,7 @@ func (s *Server) checkWords(words []string, place func(at int) string) error {
 	}
 	for at, word := range words {
 		switch {
-		case reference.MatchString(word):
+		case reference().MatchString(word):
 			return unsupported("%s holds a ${...} reference, and a tool's command or address is fixed when it is approved.", place(at)).
 				WithHint("Write the value in its place. If it is a secret: %s", fix)
 		case LooksSecret(words[max(at-1, 0)], word) || s.repeatsSecret(word):

@@ -3,11 +3,10 @@ package mcpconfig
 import (
 	"encoding/json"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lazy"
 )
 
 // Value is a variable or header that a server is given.
@@ -21,18 +20,9 @@ type Value struct {
 	Composed bool
 }
 
-// pattern is compiled when first used, to keep it out of every command's start.
-type pattern func() *regexp.Regexp
-
-func lazily(expression string) pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-func (p pattern) MatchString(text string) bool { return p().MatchString(text) }
-
 var (
-	reference      = lazily(`\$\{[^}]*\}`)
-	wholeReference = lazily(`^\$\{(?:env:)?(\w+)\}$|^\$([A-Z_][A-Z_]+)$|^\$\{input:[^}]*\}$`)
+	reference      = lazy.Regexp(`\$\{[^}]*\}`)
+	wholeReference = lazy.Regexp(`^\$\{(?:env:)?(\w+)\}$|^\$([A-Z_][A-Z_]+)$|^\$\{input:[^}]*\}$`)
 )
 
 func readValues(object jsontext.Object, folder string) ([]Value, error) {
@@ -47,7 +37,7 @@ func readValues(object jsontext.Object, folder string) ([]Value, error) {
 		switch whole := wholeReference().FindStringSubmatch(text); {
 		case whole != nil:
 			value.Refers = whole[1] + whole[2]
-		case reference.MatchString(text):
+		case reference().MatchString(text):
 			value.Composed = true
 		default:
 			value.Inline = text

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
@@ -18,6 +16,7 @@ import (
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lazy"
 	"fruxon/internal/lint"
 )
 
@@ -34,7 +33,7 @@ type binding struct {
 	api.RosterPolicy
 }
 
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{((?:participant|agent)\.[^.{}]+)\.id\}`) })
+var reference = lazy.Regexp(`\$\{((?:participant|agent)\.[^.{}]+)\.id\}`)
 
 func (item Setup) ref() string {
 	switch {

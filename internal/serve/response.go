@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"fruxon/internal/api"
+	"fruxon/internal/lazy"
 )
 
 const (
@@ -39,14 +39,14 @@ func logged(logger *slog.Logger, next http.Handler) http.Handler {
 	})
 }
 
-var recordID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(:\w+)?$`)
+var recordID = lazy.Regexp(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(:\w+)?$`)
 
 // loggable hides a webhook's key, and, since a mistyped address still holds one, any part long enough to be a secret.
 func loggable(path string) string {
 	const shortestSecret = 26
 	parts := strings.Split(path, "/")
 	for i, part := range parts {
-		if i >= 2 && parts[i-2] == "webhooks" || len(part) >= shortestSecret && !recordID.MatchString(part) {
+		if i >= 2 && parts[i-2] == "webhooks" || len(part) >= shortestSecret && !recordID().MatchString(part) {
 			parts[i] = "***"
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"fruxon/internal/cli/serve"
 	"fruxon/internal/db"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/lazy"
 	"fruxon/internal/platform/keys"
 	"fruxon/internal/workspace"
 )
@@ -29,13 +29,13 @@ type site struct {
 }
 
 // connectionString matches what is meant as an address, which may hold a password and must not become a file's name.
-var connectionString = regexp.MustCompile(`://|(^|\s)(host|user|password|dbname)=`)
+var connectionString = lazy.Regexp(`://|(^|\s)(host|user|password|dbname)=`)
 
 func openSite(ctx context.Context, where serve.Site) (s site, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openLimit)
 	defer cancel()
 	s = site{name: where.Name, postgres: strings.HasPrefix(where.Database, "postgres://") || strings.HasPrefix(where.Database, "postgresql://")}
-	if !s.postgres && connectionString.MatchString(where.Database) {
+	if !s.postgres && connectionString().MatchString(where.Database) {
 		return s, exitcode.New(exitcode.Validation, "invalid_database_url", "The database is neither a postgres:// address nor a file.").
 			WithHint("Write it as postgres://user@host/name, or as the path of a SQLite file.")
 	}

@@ -86,12 +86,3 @@ func statusOf(failure *exitcode.Error) int {
 	}
 	return failure.Code.HTTPStatus()
 }
-
-// Routes lists what the server answers below a workspace's prefix.
-func (s *Server) Routes() []api.Route {
-	routes := make([]api.Route, len(s.endpoints))
-	for i, served := range s.endpoints {
-		routes[i] = served.Route
-	}
-	return routes
-}

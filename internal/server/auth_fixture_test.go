@@ -29,7 +29,7 @@ const marker = "confidential"
 type guarded struct {
 	*testing.T
 	store        keys.Store
-	routes       []api.Route
+	routes       []server.Operation
 	handler      http.Handler
 	admin, other string
 }
@@ -39,7 +39,7 @@ func newGuarded(t *testing.T) guarded {
 	process := runs.NewOwner(filepath.Join(home, "owners"))
 	t.Cleanup(func() { process.Close() })
 	routes := server.New("test", runner.New(database, process, home, func(string) string { return "" }))
-	g := guarded{T: t, store: keys.Store{DB: database}, routes: routes.Routes()}
+	g := guarded{T: t, store: keys.Store{DB: database}, routes: routes.Operations()}
 	g.handler = server.Public(routes, g.store, strings.NewReplacer("local", "team").Replace)
 	first, err := g.store.Bootstrap(t.Context(), "local", "ann")
 	g.check(err)

@@ -21,7 +21,7 @@ func TestEveryRouteNeedsAKeyWithItsScope(t *testing.T) {
 		}
 	}
 	for _, route := range g.routes {
-		path := team + fill(route, ids)
+		path := team + fill(route.Route, ids)
 		g.expect(401, "", route.Method, path, "{}")
 		g.expect(401, "fx_pat_unknown", route.Method, path, "{}")
 		if route.Scope == api.AnyKey {
@@ -53,8 +53,8 @@ func TestNoWorkspaceReachesAnothersRows(t *testing.T) {
 	}
 	before := read()
 	for _, route := range g.routes {
-		g.expect(403, g.other, route.Method, team+fill(route, ids), "{}")
-		g.expect(403, g.other, route.Method, api.TenantPrefix+"local"+fill(route, ids), "{}")
+		g.expect(403, g.other, route.Method, team+fill(route.Route, ids), "{}")
+		g.expect(403, g.other, route.Method, api.TenantPrefix+"local"+fill(route.Route, ids), "{}")
 	}
 	// The second walk has an agent of the same id, and so gets past the check that it exists.
 	for _, twin := range []bool{false, true} {
@@ -63,7 +63,7 @@ func TestNoWorkspaceReachesAnothersRows(t *testing.T) {
 				g.send(g.other, "POST", api.TenantPrefix+"other/agents", `{"id": "bot"}`)
 			}
 			for _, query := range []string{"", "?origin=TEST"} {
-				path := api.TenantPrefix + "other" + fill(route, ids)
+				path := api.TenantPrefix + "other" + fill(route.Route, ids)
 				if query != "" && (route.Method != "GET" || strings.Contains(route.Path, ":") || strings.HasSuffix(path, "/stream")) {
 					continue
 				}
@@ -112,7 +112,7 @@ func TestWhatEachPresetMayDo(t *testing.T) {
 		g.expect(200, token, "GET", team+"/auth/health", "")
 		for _, route := range []api.Route{api.Route(api.ListAgents), api.Route(api.CreateAgent), api.Route(api.RunDraft), api.Route(api.RespondApproval), api.Route(api.CreateKey)} {
 			// The body is malformed, so that a permitted call changes nothing.
-			if refused := g.send(token, route.Method, team+fill(route, ids), "{").Code == 403; refused == slices.Contains(allowed, route.Scope) {
+			if refused := g.send(token, route.Method, team+fill(route.Route, ids), "{").Code == 403; refused == slices.Contains(allowed, route.Scope) {
 				t.Errorf("%s on %s %s: refused is %t", preset, route.Method, route.Path, refused)
 			}
 		}

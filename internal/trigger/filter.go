@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lazy"
 )
 
 var (
@@ -108,7 +108,7 @@ func compare(a, b json.RawMessage) (order int, ordered bool) {
 }
 
 // The bounds keep a sender from making a comparison slow.
-var decimal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?\d+(\.\d+)?([eE][+-]?\d{1,4})?$`) })
+var decimal = lazy.Regexp(`^-?\d+(\.\d+)?([eE][+-]?\d{1,4})?$`)
 
 const longestNumber = 10_000
 

@@ -3,17 +3,16 @@ package trigger
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"fruxon/internal/api"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lazy"
 	"fruxon/internal/lint"
 )
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`) })
+var placeholder = lazy.Regexp(`\{\{\s*([^{}]*?)\s*\}\}`)
 
 // Map gives each mapped parameter its value, in its declared type. One whose path finds nothing is left out.
 func Map(mappings []api.ParameterMapping, declared []api.Parameter, event Event) api.Values {

@@ -5,14 +5,13 @@ package trigger
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lazy"
 )
 
 // Event is what paths can read.
@@ -24,9 +23,7 @@ type Event struct {
 
 const pathHint = `A path is payload, payload.order.id, payload.items[0], payload["a.b"], or trigger.now, .timezone, .id or .name.`
 
-var pathStep = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\.([^.\[\]\s{}*]+)|\[(\d+)\]|\["([^"]*)"\])`)
-})
+var pathStep = lazy.Regexp(`^(?:\.([^.\[\]\s{}*]+)|\[(\d+)\]|\["([^"]*)"\])`)
 
 // parsePath returns a path's root, then its steps.
 func parsePath(path string) ([]string, error) {

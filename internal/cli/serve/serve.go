@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"regexp"
 	"time"
 
 	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/lazy"
 	"fruxon/internal/ndjson"
 	"fruxon/internal/render"
 	"fruxon/internal/workspace"
@@ -58,10 +58,10 @@ type siteInput struct {
 	Database string `flag:"database" value:"URL" help:"A postgres:// address or a SQLite file. Default: FRUXON_DATABASE_URL, else the data of local."`
 }
 
-var workspaceName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+var workspaceName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
 func (in siteInput) site(c *command.Call) (Site, error) {
-	if in.Name == workspace.Local || len(in.Name) > 63 || !workspaceName.MatchString(in.Name) {
+	if in.Name == workspace.Local || len(in.Name) > 63 || !workspaceName().MatchString(in.Name) {
 		return Site{}, exitcode.New(exitcode.Validation, "invalid_workspace_name", "A served workspace cannot be named %q.", in.Name).
 			WithHint("Pass --name with up to 63 letters, digits, - and _, other than local.")
 	}

@@ -8,22 +8,19 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"regexp"
-	"sync"
 	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/db"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/lazy"
 )
 
 // lifetime is how long a key is remembered, from its claim and again from its answer.
 const lifetime = 24 * time.Hour
 
 // shownOnce finds a secret of which the database may hold no copy.
-var shownOnce = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)"(token|webhook_?key|signing_?secret)"\s*:\s*"[^"]`)
-})
+var shownOnce = lazy.Regexp(`(?i)"(token|webhook_?key|signing_?secret)"\s*:\s*"[^"]`)
 
 // Store keeps receipts, apart for each API key.
 type Store struct{ DB *db.DB }

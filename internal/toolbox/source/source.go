@@ -6,12 +6,11 @@ package source
 import (
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/lazy"
 )
 
 // Scheme is the kind of a source.
@@ -39,7 +38,7 @@ type Spec struct {
 }
 
 func pattern(expression string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:" + expression + ")$") })
+	compiled := lazy.Regexp("^(?:" + expression + ")$")
 	return func(text string) bool { return compiled().MatchString(text) }
 }
 
