@@ -112,7 +112,7 @@ func TestWhatEachPresetMayDo(t *testing.T) {
 		g.expect(200, token, "GET", team+"/auth/health", "")
 		for _, route := range []api.Route{api.Route(api.ListAgents), api.Route(api.CreateAgent), api.Route(api.RunDraft), api.Route(api.RespondApproval), api.Route(api.CreateKey)} {
 			// The body is malformed, so that a permitted call changes nothing.
-			if refused := g.send(token, route.Method, team+fill(route.Route, ids), "{").Code == 403; refused == slices.Contains(allowed, route.Scope) {
+			if refused := g.send(token, route.Method, team+fill(route, ids), "{").Code == 403; refused == slices.Contains(allowed, route.Scope) {
 				t.Errorf("%s on %s %s: refused is %t", preset, route.Method, route.Path, refused)
 			}
 		}
