@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/suggest"
 )
 
 // NotDeployed is the failure of work that needs a revision, on an agent with none.
@@ -35,4 +36,10 @@ func StaleDraft(agent string, seen, current int) *exitcode.Error {
 func TimedOut(limit time.Duration) *exitcode.Error {
 	return exitcode.New(exitcode.Server, "timeout", "The run was stopped after %s.", limit).
 		WithHint("Raise --timeout. Its tools may have run, so look at its trace before you repeat it.")
+}
+
+// UndeclaredSlot is the error for binding a slot that is none of declared.
+func UndeclaredSlot(agent, slot string, declared []string) error {
+	return exitcode.New(exitcode.NotFound, "slot_not_found", "The agent %s declares no slot %q.", agent, slot).
+		WithHint("%sAdd it to the body's slots, and push or apply that first.", suggest.Sentence(slot, declared))
 }

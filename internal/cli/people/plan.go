@@ -29,6 +29,7 @@ type FileBinding struct {
 type plan struct {
 	call    *command.Call
 	file    File
+	coming  map[string]api.Body
 	current api.Participant // Its ID is empty until it exists.
 	changes []string
 	steps   []func() error
@@ -36,13 +37,13 @@ type plan struct {
 
 // PlanFile checks a participant file against the workspace, and changes nothing
 // until do is called. id is its display name, by which it is matched.
-// knownAgents will exist by then.
-func PlanFile(c *command.Call, file *document.Document, knownAgents []string) (id string, exists bool, changes []string, do func() error, err error) {
-	p := &plan{call: c}
+// The agents in coming will have those bodies by then.
+func PlanFile(c *command.Call, file *document.Document, coming map[string]api.Body) (id string, exists bool, changes []string, do func() error, err error) {
+	p := &plan{call: c, coming: coming}
 	if p.file, err = decode[File](file); err != nil {
 		return "", false, nil, nil, err
 	}
-	if err := p.build(knownAgents); err != nil {
+	if err := p.build(); err != nil {
 		fault := *exitcode.From(err)
 		fault.Message = file.Name + ": " + fault.Message
 		return "", false, nil, nil, &fault
@@ -59,7 +60,7 @@ func (p *plan) do() error {
 	return nil
 }
 
-func (p *plan) build(knownAgents []string) error {
+func (p *plan) build() error {
 	name := *cmp.Or(p.file.DisplayName, new(string))
 	if err := api.CheckName("displayName", name); err != nil {
 		return err
@@ -77,7 +78,7 @@ func (p *plan) build(knownAgents []string) error {
 		return err
 	}
 	for _, agent := range slices.Concat(bound, p.file.AgentIDs, []string{wanted.RelatedAgentID}) {
-		if agent != "" && !slices.Contains(knownAgents, agent) {
+		if _, known := p.coming[agent]; agent != "" && !known {
 			if _, err := command.Do(p.call, api.GetAgent, api.AgentRef{Agent: agent}); err != nil {
 				return err
 			}
@@ -163,6 +164,9 @@ func (p *plan) planBinding(agent string, binding FileBinding) error {
 	}
 	for _, slot := range binding.Slots {
 		if !slices.ContainsFunc(slots, func(s api.SlotState) bool { return s.Name == slot && s.ParticipantID == p.current.ID }) {
+			if err := p.checkDeclared(agent, slot); err != nil {
+				return err
+			}
 			p.add("bindings."+agent+".slots."+slot, func() error {
 				_, err := command.Do(p.call, api.BindSlot, api.SlotPayload{SlotRef: api.SlotRef{Agent: agent, Slot: slot}, Body: api.SlotTarget{BindingType: api.ToParticipant, ParticipantID: p.current.ID}})
 				return err
@@ -170,6 +174,24 @@ func (p *plan) planBinding(agent string, binding FileBinding) error {
 		}
 	}
 	return nil
+}
+
+// checkDeclared fails unless the agent will have the slot when its binding is made.
+func (p *plan) checkDeclared(agent, slot string) error {
+	body, isComing := p.coming[agent]
+	names := command.Each(func(declared api.Slot) string { return declared.Name })(body.Slots)
+	if !isComing {
+		states, err := command.Do(p.call, api.ListSlots, api.AgentRef{Agent: agent})
+		if err != nil {
+			return err
+		}
+		declared := slices.DeleteFunc(states, func(state api.SlotState) bool { return state.Orphaned })
+		names = command.Each(func(state api.SlotState) string { return state.Name })(declared)
+	}
+	if slices.Contains(names, slot) {
+		return nil
+	}
+	return api.UndeclaredSlot(agent, slot, names)
 }
 
 func (p *plan) add(change string, step func() error) {

@@ -3,7 +3,6 @@ package project
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,7 +103,7 @@ func planFile(c *command.Call, path string, coming map[string]api.Body) (step, e
 		}
 	} else {
 		var do func() error
-		s.ID, exists, s.Changes, do, err = people.PlanFile(c, file, slices.Sorted(maps.Keys(coming)))
+		s.ID, exists, s.Changes, do, err = people.PlanFile(c, file, coming)
 		s.do = func(*Outcome) error { return do() }
 	}
 	if !exists {

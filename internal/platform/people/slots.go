@@ -9,7 +9,6 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/db"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/suggest"
 )
 
 const anyKind = "ANY"
@@ -41,8 +40,7 @@ func (s Store) BindSlot(ctx context.Context, who api.Principal, request api.Slot
 	binding := api.SlotBinding{AgentID: request.Agent, SlotName: request.Slot, SlotTarget: api.SlotTarget{BindingType: request.Body.BindingType}}
 	at := slices.Index(names, request.Slot)
 	if at < 0 {
-		return binding, exitcode.New(exitcode.NotFound, "slot_not_found", "The agent %s declares no slot %q.", request.Agent, request.Slot).
-			WithHint("%sAdd it to the body's slots, and push or apply that first.", suggest.Sentence(request.Slot, names))
+		return binding, api.UndeclaredSlot(request.Agent, request.Slot, names)
 	}
 	var participant *string
 	var err error
