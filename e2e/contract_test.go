@@ -39,8 +39,11 @@ func checkContract(args []string, exit int, stdout, stderr string) error {
 	reshapes := func(arg string) bool {
 		return slices.Contains([]string{"-o", "--output", "--jq", "--fields", "--help", "-h", "help", "--version", "--schema", "--pretty"}, arg)
 	}
-	if stdout == "" || slices.ContainsFunc(args, reshapes) {
+	if slices.ContainsFunc(args, reshapes) || stdout == "" && (exit != 0 || slices.Contains(args, "mcp")) {
 		return nil
+	}
+	if stdout == "" {
+		return errors.New("it succeeded, and printed no result")
 	}
 	return checkOutput(outputSchema(args), stdout)
 }

@@ -180,7 +180,7 @@ func fork(c *command.Call, in forkInput) (Forked, error) {
 		return Forked{}, exitcode.New(exitcode.Usage, "missing_flag", "These options are for the turn that --send starts.").WithHint("Add --send.")
 	}
 	if strings.Trim(in.Message, "0123456789") != "" || in.Message[0] == '0' {
-		return Forked{}, exitcode.New(exitcode.NotFound, "message_not_found", "%q is not a message's id, which is a number.", in.Message).
+		return Forked{}, exitcode.New(exitcode.Validation, "invalid_flag_value", "%q is not a message's id, which is a number.", in.Message).
 			WithHint("Pass an id from fruxon agents topics messages %s TOPIC.", in.Agent)
 	}
 	opened, err := command.Do(c, api.ForkSandbox, api.Payload[api.NewFork]{Body: api.NewFork{AgentID: in.Agent, AnchorMessageID: json.Number(in.Message)}})
