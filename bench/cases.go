@@ -52,4 +52,5 @@ var cases = []benchCase{
 		return w.listAmong(1_000_000), w.listAmong(1_000)
 	})},
 	{"killed-replica", killedReplica},
+	{"growth", growth},
 }

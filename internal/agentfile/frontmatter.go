@@ -1,12 +1,16 @@
 package agentfile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 )
+
+const longestFrontmatter = 64 << 10
 
 // Frontmatter is the head of a Markdown file. It is not YAML: each line is
 // key: value, and a value is text whatever marks it holds.
@@ -25,27 +29,31 @@ type Field struct {
 
 // ParseFrontmatter splits a Markdown text. One with no frontmatter is all body.
 func ParseFrontmatter(name, text string) (Frontmatter, error) {
-	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	opening := 0
-	for opening < len(lines)-1 && strings.TrimSpace(lines[opening]) == "" {
-		opening++
-	}
-	if strings.TrimSpace(lines[opening]) != "---" {
-		return Frontmatter{Body: strings.TrimSpace(strings.Join(lines, "\n")), BodyLine: 1}, nil
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	content := strings.TrimLeftFunc(text, unicode.IsSpace)
+	first, rest, _ := strings.Cut(content, "\n")
+	if strings.TrimSpace(first) != "---" {
+		return Frontmatter{Body: strings.TrimSpace(text), BodyLine: 1}, nil
 	}
 	var parsed Frontmatter
-	for at := opening + 1; at < len(lines); at++ {
-		line, last := strings.TrimSpace(lines[at]), len(parsed.Fields)-1
+	opening := strings.Count(text[:len(text)-len(content)], "\n")
+	for at := opening + 1; rest != ""; at++ {
+		var written string
+		written, rest, _ = strings.Cut(rest, "\n")
+		if len(content)-len(rest) > longestFrontmatter {
+			return parsed, frontmatterFault(name, opening+1, fmt.Sprintf("the frontmatter has no closing --- within %d KiB", longestFrontmatter>>10))
+		}
+		line, last := strings.TrimSpace(written), len(parsed.Fields)-1
 		key, value, isPair := strings.Cut(line, ":")
 		item, isItem := strings.CutPrefix(line, "- ")
 		switch {
 		case line == "---":
-			parsed.Body, parsed.BodyLine = strings.TrimSpace(strings.Join(lines[at+1:], "\n")), at+2
+			parsed.Body, parsed.BodyLine = strings.TrimSpace(rest), at+2
 			return parsed, nil
 		case line == "" || line[0] == '#':
 		case last >= 0 && isItem:
 			parsed.Fields[last].Items = append(parsed.Fields[last].Items, item)
-		case last >= 0 && (lines[at][0] == ' ' || lines[at][0] == '\t' || line == "]"):
+		case last >= 0 && (written[0] == ' ' || written[0] == '\t' || line == "]"):
 			parsed.Fields[last].Value = strings.TrimLeft(parsed.Fields[last].Value+" "+line, ">|-+ ")
 		case isPair:
 			parsed.Fields = append(parsed.Fields, Field{Key: strings.TrimSpace(key), Value: strings.TrimSpace(value), Line: at + 1})

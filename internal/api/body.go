@@ -173,9 +173,10 @@ const BuiltInTools = "fruxon"
 // ToolNames lists each tool that the definition declares, in either list, once.
 func (d Definition) ToolNames() []string {
 	var names []string
+	seen := map[string]bool{BuiltInTools: true}
 	add := func(name string) {
-		if !slices.Contains(names, name) && name != BuiltInTools {
-			names = append(names, name)
+		if !seen[name] {
+			names, seen[name] = append(names, name), true
 		}
 	}
 	for _, declaration := range d.MCPServers {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"net/http"
 	"net/http/httptrace"
 	"strings"
@@ -129,8 +128,8 @@ func (c *Client) attempt(ctx context.Context, x *exchange) (_ *responseBody, ans
 	if body.streams = x.accept == eventsType || x.accept == anyType && strings.HasPrefix(contentType, eventsType); body.streams {
 		return body, answered, nil
 	}
-	if body.whole, err = io.ReadAll(io.LimitReader(body, maxResponseBytes)); err != nil {
-		return nil, false, body.explain(err)
+	if err := body.readWhole(); err != nil {
+		return nil, false, err
 	}
 	return body, answered, nil
 }

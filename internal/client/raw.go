@@ -75,12 +75,17 @@ func (c *Client) rawEvents(ctx context.Context, x *exchange, body *responseBody)
 		Data  json.RawMessage `json:"data"`
 	}
 	var events []rawEvent
+	size := 0
 	for event, err := range c.runEvents(ctx, x, body) {
 		if err != nil {
 			return nil, err
 		}
 		if event.Name == (api.ErrorEvent{}).EventName() {
 			return nil, api.FailureOf(event)
+		}
+		const perEvent = 64
+		if size += perEvent + len(event.Name) + len(event.Data); size > maxResponseBytes {
+			return nil, body.tooLong()
 		}
 		events = append(events, rawEvent{event.Name, event.Data})
 	}

@@ -53,7 +53,7 @@ func (s *runStream) relay(ctx context.Context, body *responseBody, yield func(ap
 		switch {
 		case ctx.Err() != nil:
 			return false, context.Cause(ctx)
-		case !s.reachable():
+		case !s.reachable(), exitcode.HasReason(err, responseTooLarge):
 			return false, err
 		case s.lostPlace, fruitless > maxReconnects, !exitcode.From(err).Retryable && !exitcode.HasReason(err, "stream_broken"):
 			return false, exitcode.New(exitcode.Server, "stream_broken", "The run's stream was lost: %w", err).

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -15,9 +16,12 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 )
 
 const proxyHint = "Put the proxy's user and password in HTTPS_PROXY or HTTP_PROXY."
+
+const responseTooLarge = "response_too_large"
 
 // responseBody ends its request when a remote server goes silent.
 type responseBody struct {
@@ -68,6 +72,28 @@ func (b *responseBody) Close() {
 	if b.source != nil {
 		b.source.Close()
 	}
+}
+
+func (b *responseBody) readWhole() (err error) {
+	if b.whole, err = io.ReadAll(io.LimitReader(b, maxResponseBytes+1)); err != nil {
+		return b.explain(err)
+	}
+	if len(b.whole) > maxResponseBytes {
+		return b.tooLong()
+	}
+	if excess := jsontext.MessageExtent.Check(b.whole); excess != nil {
+		return b.tooLarge(excess.Problem)
+	}
+	return nil
+}
+
+func (b *responseBody) tooLong() error {
+	return b.tooLarge(fmt.Sprintf("more than %d MiB", maxResponseBytes>>20))
+}
+
+func (b *responseBody) tooLarge(what string) error {
+	return exitcode.New(exitcode.Server, responseTooLarge, "%s sent %s in one piece.", b.baseURL, what).
+		WithHint("Ask for less, as with -n. If the command changes or runs something, that may have happened.")
 }
 
 // explain classifies a failure to send or read.

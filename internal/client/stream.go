@@ -10,7 +10,9 @@ import (
 	"github.com/tmaxmax/go-sse"
 
 	"fruxon/internal/api"
+	"fruxon/internal/eventstream"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 )
 
 // Stream calls an operation and yields its events until the server ends the
@@ -50,13 +52,18 @@ func stream(ctx context.Context, c *Client, route api.Route, request any, opened
 
 // events yields what one connection delivers.
 func (b *responseBody) events(yield func(api.Event, error) bool) {
-	for event, err := range sse.Read(b, &sse.ReadConfig{MaxEventSize: maxResponseBytes}) {
-		switch {
+	for event, err := range eventstream.Read(b, maxResponseBytes) {
+		data := json.RawMessage(event.Data)
+		switch excess := jsontext.MessageExtent.Check(data); {
+		case errors.Is(err, eventstream.ErrTooLong):
+			yield(api.Event{}, b.tooLong())
+		case excess != nil:
+			yield(api.Event{}, b.tooLarge(excess.Problem))
 		case err != nil && b.ctx.Err() == nil && (errors.Is(err, sse.ErrUnexpectedEOF) || errors.Is(err, io.ErrUnexpectedEOF)):
 			yield(api.Event{}, BrokenStream())
 		case err != nil:
 			yield(api.Event{}, b.explain(err))
-		case event.Data == "" || yield(api.Event{ID: event.LastEventID, Name: event.Type, Data: json.RawMessage(event.Data)}, nil):
+		case event.Data == "" || yield(api.Event{ID: event.LastEventID, Name: event.Type, Data: data}, nil):
 			continue
 		}
 		return

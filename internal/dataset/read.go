@@ -10,18 +10,23 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 )
 
 const expectedName = "expected"
 
 // fault is why a file cannot be read, and where.
 type fault struct {
-	line  int
-	cause string
+	line          int
+	reason, cause string
+}
+
+func beyond(excess *jsontext.Excess) *fault {
+	return &fault{excess.Line, excess.Reason, "it holds " + excess.Problem}
 }
 
 func faultAt(line int, format string, args ...any) *fault {
-	return &fault{line, fmt.Sprintf(format, args...)}
+	return &fault{line, "invalid_dataset", fmt.Sprintf(format, args...)}
 }
 
 // Read returns a file's samples. The extension tells the format, or else the first character.
@@ -39,17 +44,24 @@ func Read(name string, data []byte) ([]api.Sample, error) {
 	samples, failed := read(text)
 	switch {
 	case failed != nil:
-		return nil, exitcode.New(exitcode.Validation, "invalid_dataset", "%s, line %d: %s.", name, failed.line, failed.cause).WithHint("%s", hint)
+		return nil, exitcode.New(exitcode.Validation, failed.reason, "%s, line %d: %s.", name, failed.line, failed.cause).WithHint("%s", hint)
 	case len(samples) == 0:
 		return nil, exitcode.New(exitcode.Validation, "invalid_dataset", "%s holds no samples.", name).WithHint("%s", hint)
 	case len(samples) > api.MaxSamples:
-		return nil, exitcode.New(exitcode.Validation, "too_many_samples", "%s holds %d samples, and the limit is %d.", name, len(samples), api.MaxSamples).WithHint("Split it into several datasets.")
+		return nil, exitcode.New(exitcode.Validation, "too_many_samples", "%s holds more than %d samples.", name, api.MaxSamples).WithHint("Split it into several datasets.")
 	}
 	return samples, nil
 }
 
 func readLines(text string) (samples []api.Sample, _ *fault) {
-	for i, line := range strings.Split(text, "\n") {
+	if excess := jsontext.FileExtent.Check([]byte(text)); excess != nil {
+		return nil, beyond(excess)
+	}
+	i := -1
+	for line := range strings.SplitSeq(text, "\n") {
+		if i++; len(samples) > api.MaxSamples {
+			break
+		}
 		// Files that were joined keep a byte-order mark each.
 		if line = strings.Trim(line, " \t\ufeff"); line == "" {
 			continue

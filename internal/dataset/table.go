@@ -33,6 +33,9 @@ func readTable(text string) ([]api.Sample, *fault) {
 	if declared := regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*\n`).FindStringSubmatch(text); declared != nil {
 		separators, text = declared[1], text[len(declared[0])-1:]
 	}
+	if excess := countCells(text, separators); excess != nil {
+		return nil, beyond(excess)
+	}
 	var best table
 	tied := false
 	for i, separator := range separators {
@@ -49,6 +52,22 @@ func readTable(text string) ([]api.Sample, *fault) {
 		return nil, best.broken
 	}
 	return best.samples()
+}
+
+// countCells bounds the cells before any is built. It counts the separators within quotes too.
+func countCells(text, separators string) *jsontext.Excess {
+	cells, line := 0, 1
+	for _, r := range text {
+		if r == '\n' {
+			line++
+		} else if !strings.ContainsRune(separators, r) {
+			continue
+		}
+		if cells++; cells > jsontext.FileExtent.Values {
+			return jsontext.FileExtent.TooMany(line)
+		}
+	}
+	return nil
 }
 
 // fit says how well the separator explains the header.
@@ -107,6 +126,7 @@ func (t table) columns() (names []string, _ *fault) {
 			return nil, faultAt(above.line, "this is too wide for a title, yet the header seems to be line %d", header.line)
 		}
 	}
+	taken := map[string]bool{}
 	for _, heading := range header.cells {
 		name := columnName(heading)
 		if strings.ContainsFunc(name, func(r rune) bool {
@@ -114,10 +134,10 @@ func (t table) columns() (names []string, _ *fault) {
 		}) {
 			return nil, faultAt(header.line, "%q is not a parameter's name, so the header is missing or oddly separated", heading)
 		}
-		if name != "" && slices.ContainsFunc(names, func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
+		if name != "" && taken[strings.ToLower(name)] {
 			return nil, faultAt(header.line, "two columns are named %q", name)
 		}
-		names = append(names, name)
+		names, taken[strings.ToLower(name)] = append(names, name), true
 	}
 	return names, nil
 }
@@ -130,6 +150,8 @@ func (t table) samples() (samples []api.Sample, _ *fault) {
 	header := t.rows[t.header]
 	for _, next := range t.rows[t.header+1:] {
 		switch {
+		case len(samples) > api.MaxSamples:
+			return samples, nil
 		case slices.Equal(next.cells, header.cells):
 			return nil, faultAt(next.line, "the header appears again")
 		case next.width < len(names):

@@ -15,9 +15,6 @@ import (
 	"fruxon/internal/suggest"
 )
 
-// MaxDepth is how deeply a document may nest.
-const MaxDepth = 200
-
 // Document is a file's content as plain JSON, with the line of each value.
 type Document struct {
 	Name string
@@ -50,6 +47,9 @@ func Load(path string) (*Document, error) {
 
 // Parse reads JSON or YAML: by the name's extension, else by the first character.
 func Parse(name string, data []byte) (*Document, error) {
+	if len(data) > MaxBytes {
+		return nil, tooLarge(name)
+	}
 	text, err := Text(name, data)
 	if err != nil {
 		return nil, err
@@ -140,6 +140,6 @@ func (d *Document) duplicate(key string, line, firstLine int) error {
 	return d.fault("duplicate_key", line, "the key %q is already set on line %d", key, firstLine).WithHint("Keep one of the two.")
 }
 
-func (d *Document) tooDeep(line int) error {
-	return d.fault("too_deep", line, "values nest more than %d deep", MaxDepth).WithHint("Flatten the document.")
+func (d *Document) beyond(excess *jsontext.Excess) error {
+	return d.fault(excess.Reason, excess.Line, "it holds %s", excess.Problem).WithHint("Flatten the document, or pass bulk data as text, with -p key=@FILE.")
 }

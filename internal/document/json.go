@@ -2,6 +2,7 @@ package document
 
 import (
 	"fmt"
+	"fruxon/internal/jsontext"
 	"sort"
 	"strconv"
 	"strings"
@@ -10,11 +11,12 @@ import (
 )
 
 func (d *Document) readJSON(text string) error {
-	if line := firstLineTooDeep(text); line > 0 {
-		return d.tooDeep(line)
+	// The parser wants a newline after a final // comment, and recurses without a limit.
+	data := append([]byte(text), '\n')
+	if excess := jsontext.FileExtent.Check(data); excess != nil {
+		return d.beyond(excess)
 	}
-	// The parser wants a newline after a final // comment.
-	value, err := hujson.Parse([]byte(text + "\n"))
+	value, err := hujson.Parse(data)
 	if err != nil {
 		var line, column int
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column)
@@ -61,36 +63,4 @@ func (d *Document) indexJSON(value hujson.Value, at *position, lineAt func(int) 
 		}
 	}
 	return nil
-}
-
-// firstLineTooDeep guards the parser, which recurses without a limit.
-func firstLineTooDeep(text string) int {
-	depth := 0
-	skipTo := func(i int, end string) int {
-		if length := strings.Index(text[i:], end); length >= 0 {
-			return i + length + len(end) - 1
-		}
-		return len(text)
-	}
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case strings.HasPrefix(text[i:], "//"):
-			i = skipTo(i, "\n")
-		case strings.HasPrefix(text[i:], "/*"):
-			i = skipTo(i+2, "*/")
-		case c == '}' || c == ']':
-			depth--
-		case c == '{' || c == '[':
-			if depth++; depth > MaxDepth {
-				return strings.Count(text[:i], "\n") + 1
-			}
-		}
-	}
-	return 0
 }

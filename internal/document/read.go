@@ -40,10 +40,14 @@ func ReadAll(name string, source io.Reader) ([]byte, error) {
 		return nil, unreadable(name, err)
 	}
 	if len(data) > MaxBytes {
-		return nil, exitcode.New(exitcode.Validation, "file_too_large", "%s is larger than the limit of %d MB.", name, MaxBytes>>20).
-			WithHint("Pass less, or give the agent a tool that reads the data.")
+		return nil, tooLarge(name)
 	}
 	return data, nil
+}
+
+func tooLarge(name string) error {
+	return exitcode.New(exitcode.Validation, "file_too_large", "%s is larger than the limit of %d MB.", name, MaxBytes>>20).
+		WithHint("Pass less, or give the agent a tool that reads the data.")
 }
 
 func unreadable(name string, err error) error {

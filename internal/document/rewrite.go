@@ -62,16 +62,22 @@ func merge(old, wanted *yaml.Node) *yaml.Node {
 		return old
 	}
 	var kept []*yaml.Node
-	rest := wanted.Content
-	for i, child := range old.Content {
-		for at := 0; i%2 == 0 && at < len(rest); at += 2 {
-			if rest[at].Value == child.Value && child.ShortTag() != "!!merge" {
-				kept = append(kept, child, merge(old.Content[i+1], rest[at+1]))
-				rest = slices.Delete(rest, at, at+2)
-			}
+	unplaced := map[string]*yaml.Node{}
+	for pair := range slices.Chunk(wanted.Content, 2) {
+		unplaced[pair[0].Value] = pair[1]
+	}
+	for pair := range slices.Chunk(old.Content, 2) {
+		if value := unplaced[pair[0].Value]; value != nil && pair[0].ShortTag() != "!!merge" {
+			kept = append(kept, pair[0], merge(pair[1], value))
+			delete(unplaced, pair[0].Value)
 		}
 	}
-	old.Content = append(kept, rest...)
+	for pair := range slices.Chunk(wanted.Content, 2) {
+		if unplaced[pair[0].Value] != nil {
+			kept = append(kept, pair...)
+		}
+	}
+	old.Content = kept
 	return old
 }
 

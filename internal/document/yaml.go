@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -26,8 +27,14 @@ type yamlReader struct {
 }
 
 func (d *Document) readYAML(text string) error {
+	if excess := countMarks(text); excess != nil {
+		return d.beyond(excess)
+	}
 	first, second, err := decodeYAML(text)
 	switch {
+	case err != nil && strings.Contains(err.Error(), "exceeded max depth"):
+		line, _ := explainYAML(text, err)
+		return d.beyond(jsontext.FileExtent.TooDeep(line))
 	case err != nil:
 		line, problem := explainYAML(text, err)
 		hint := "Indent with spaces, and quote text that starts with {{ or holds a colon and a space. Between braces or brackets, also quote text with a comma or a question mark."
@@ -46,6 +53,27 @@ func (d *Document) readYAML(text string) error {
 	err = reader.value(first.Content[0], &d.root, 0, false)
 	d.JSON = reader.out
 	return err
+}
+
+// countMarks bounds the values before the library builds them all. Each needs
+// one of these marks; only the parser could tell those that stand inside text.
+func countMarks(text string) *jsontext.Excess {
+	marks := 0
+	for at := range len(text) {
+		switch text[at] {
+		case '-', '?', ':':
+			if next := at + 1; next < len(text) && text[next] > ' ' && text[next] < utf8.RuneSelf {
+				continue
+			}
+		case ',', '[', '{':
+		default:
+			continue
+		}
+		if marks++; marks > jsontext.FileExtent.Values {
+			return jsontext.FileExtent.TooMany(strings.Count(text[:at], "\n") + 1)
+		}
+	}
+	return nil
 }
 
 // decodeYAML reads up to two documents. One that is absent is zero.
@@ -79,8 +107,8 @@ func explainYAML(text string, fault error) (line int, problem string) {
 }
 
 func (r *yamlReader) value(node *yaml.Node, at *position, depth int, viaAlias bool) error {
-	if depth > MaxDepth {
-		return r.tooDeep(node.Line)
+	if depth > jsontext.FileExtent.Depth {
+		return r.beyond(jsontext.FileExtent.TooDeep(node.Line))
 	}
 	if viaAlias {
 		if r.aliased++; r.aliased > maxAliasValues || len(r.out) > 2*MaxBytes {
@@ -141,8 +169,8 @@ func (r *yamlReader) mapping(node *yaml.Node, at *position, depth int, viaAlias 
 
 // pairs lists a mapping's own keys, then those that << merges in.
 func (r *yamlReader) pairs(node *yaml.Node, depth int) ([]yamlPair, error) {
-	if depth > MaxDepth {
-		return nil, r.tooDeep(node.Line)
+	if depth > jsontext.FileExtent.Depth {
+		return nil, r.beyond(jsontext.FileExtent.TooDeep(node.Line))
 	}
 	var pairs []yamlPair
 	var sources []*yaml.Node

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
 	"fruxon/internal/suggest"
 )
@@ -145,7 +146,11 @@ func (l *Loop) resolve(call *model.ToolCall) (tool Tool, callable bool) {
 		names := slices.Sorted(maps.Keys(l.byName))
 		refusal = fmt.Sprintf("There is no tool %s. %sOn offer: %.1000s.", call.Name, suggest.Sentence(call.Name, names), cmp.Or(strings.Join(names, ", "), "none"))
 	case call.Malformed != "":
-		refusal = fmt.Sprintf("The call was not made, as its arguments are not a JSON object: %.500s", call.Malformed)
+		fault := "are not a JSON object"
+		if excess := jsontext.ModelExtent.Check([]byte(call.Malformed)); excess != nil {
+			fault = "hold " + excess.Problem
+		}
+		refusal = fmt.Sprintf("The call was not made, as its arguments %s: %.500s", fault, call.Malformed)
 	case unfit != nil:
 		refusal = "The call was not made, as its arguments do not fit the schema: " + unfit.Error()
 	default:

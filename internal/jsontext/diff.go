@@ -27,13 +27,14 @@ func diff(changes []Change, at string, from, to json.RawMessage) []Change {
 	switch {
 	case Equal(from, to):
 	case json.Unmarshal(from, &oldObject) == nil && json.Unmarshal(to, &newObject) == nil && oldObject != nil && newObject != nil:
+		before, after := oldObject.byKey(), newObject.byKey()
 		for _, member := range oldObject {
-			if newObject.Get(member.Key) == nil {
+			if after[member.Key] == nil {
 				changes = append(changes, Change{Op: "remove", Path: Pointer(at, member.Key)})
 			}
 		}
 		for _, member := range newObject {
-			changes = diff(changes, Pointer(at, member.Key), oldObject.Get(member.Key), member.Value)
+			changes = diff(changes, Pointer(at, member.Key), before[member.Key], member.Value)
 		}
 	case json.Unmarshal(from, &oldList) == nil && json.Unmarshal(to, &newList) == nil && len(oldList) > 0 && len(newList) > 0:
 		changes = diffItems(changes, at, oldList, newList)

@@ -105,22 +105,28 @@ func Fields(structType reflect.Type) map[string]reflect.Type {
 // MapStrings changes every string value of a valid document, and leaves its keys,
 // numbers and order as they are.
 func MapStrings(data json.RawMessage, change func(string) string) json.RawMessage {
-	var text string
-	var list []json.RawMessage
-	var object Object
-	switch trimmed := bytes.TrimSpace(data); {
-	case bytes.HasPrefix(trimmed, []byte(`"`)) && json.Unmarshal(data, &text) == nil:
-		return Of(change(text))
-	case bytes.HasPrefix(trimmed, []byte("[")) && json.Unmarshal(data, &list) == nil:
-		for i := range list {
-			list[i] = MapStrings(list[i], change)
+	var changed json.RawMessage
+	for {
+		opening := bytes.IndexByte(data, '"')
+		if opening < 0 {
+			return append(changed, data...)
 		}
-		return Of(list)
-	case bytes.HasPrefix(trimmed, []byte("{")) && json.Unmarshal(data, &object) == nil:
-		for i := range object {
-			object[i].Value = MapStrings(object[i].Value, change)
+		end := min(closingQuote(data, opening)+1, len(data))
+		literal, rest := data[opening:end], data[end:]
+		if isKey := bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r\n"), []byte(":")); !isKey {
+			literal = Of(change(Text(literal)))
 		}
-		return Of(object)
+		changed, data = append(append(changed, data[:opening]...), literal...), rest
 	}
-	return data
+}
+
+// closingQuote finds the end of a string, or else gives at least len(data).
+func closingQuote(data []byte, opening int) int {
+	at := opening + 1
+	for ; at < len(data) && data[at] != '"'; at++ {
+		if data[at] == '\\' {
+			at++
+		}
+	}
+	return at
 }

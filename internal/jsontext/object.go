@@ -40,6 +40,15 @@ func (o Object) Without(keys ...string) Object {
 	return slices.DeleteFunc(slices.Clone(o), func(m Member) bool { return slices.Contains(keys, m.Key) })
 }
 
+// byKey is Get for many keys.
+func (o Object) byKey() map[string]json.RawMessage {
+	values := make(map[string]json.RawMessage, len(o))
+	for _, member := range slices.Backward(o) {
+		values[member.Key] = member.Value
+	}
+	return values
+}
+
 func (o Object) index(key string) int {
 	return slices.IndexFunc(o, func(m Member) bool { return m.Key == key })
 }

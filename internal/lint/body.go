@@ -49,11 +49,12 @@ func Body(raw json.RawMessage) Report {
 		_ = json.Unmarshal(jsontext.Of(object), &body) // What does not fit is reported already.
 	}
 	report.checkParameters(body.ParametersMetadata)
-	report.checkSlots(body)
+	indexed := index(body)
+	report.checkSlots(indexed)
 	if object["definition"] == nil {
 		report.Fail(missingDefinition, "/definition", "The body has no definition.", "Add definition, with provider, systemPrompt and userPrompt in it.")
 	} else {
-		report.checkDefinition(body)
+		report.checkDefinition(indexed)
 	}
 
 	// A value of the wrong type also looks missing, which would be the same fault twice.
@@ -67,7 +68,7 @@ func Body(raw json.RawMessage) Report {
 	return report
 }
 
-func (r *Report) checkDefinition(body api.Body) {
+func (r *Report) checkDefinition(body indexedBody) {
 	definition := body.Definition
 	r.checkProvider(definition.Provider)
 	r.checkTemplate(body, definition.SystemPrompt.Template, "/definition/systemPrompt/template")
@@ -76,7 +77,7 @@ func (r *Report) checkDefinition(body api.Body) {
 	r.checkServers(definition.MCPServers)
 	r.checkTools(body)
 	r.checkSkills(definition)
-	r.checkCapabilities(body)
+	r.checkCapabilities(body.Body)
 	if definition.MaxToolLoops < 0 {
 		r.Fail("invalid_value", "/definition/maxToolLoops", "maxToolLoops is negative.", fmt.Sprintf("Give 1 or more, or leave it out for %d.", api.DefaultMaxToolLoops))
 	}
@@ -123,24 +124,23 @@ func (r *Report) checkParameters(parameters []api.Parameter) {
 // hostedPlaceholders are the namespaces that only the hosted service fills.
 var hostedPlaceholders = []string{"secret", "sender", "venue", "turn", "tenant"}
 
-func (r *Report) checkTemplate(body api.Body, text, pointer string) {
-	declared := body.Parameters().Parameters
+func (r *Report) checkTemplate(body indexedBody, text, pointer string) {
 	for _, placeholder := range template.Names(text) {
 		name := template.Parameter(placeholder)
 		namespace, _, dotted := strings.Cut(placeholder, ".")
 		switch {
-		case slices.Contains(declared, name):
+		case body.parameters[name]:
 		case dotted && slices.Contains(hostedPlaceholders, namespace):
 			r.Warn(Unsupported, pointer, fmt.Sprintf("Only the hosted service fills {{%s}}.", placeholder), "Pass the value as a parameter.")
 		default:
 			r.Fail("undeclared_template_name", pointer, fmt.Sprintf("{{%s}} names no parameter.", placeholder),
-				fmt.Sprintf("%sDeclare %s in parametersMetadata, or remove the braces.", suggest.Sentence(name, declared), name))
+				fmt.Sprintf("%sDeclare %s in parametersMetadata, or remove the braces.", r.Guess(name, body.parameterNames), name))
 		}
 	}
 }
 
 // checkUnusedParameters catches an input that the model would never see.
-func (r *Report) checkUnusedParameters(body api.Body) {
+func (r *Report) checkUnusedParameters(body indexedBody) {
 	definition := body.Definition
 	if definition.UserPrompt.Template == "" {
 		return

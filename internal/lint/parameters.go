@@ -17,6 +17,9 @@ import (
 	"fruxon/internal/suggest"
 )
 
+// longestNumber bounds the arithmetic on a number, which is quadratic in its digits.
+const longestNumber = 1000
+
 // ParameterFinding is one thing wrong with a run's parameters.
 type ParameterFinding struct {
 	Parameter string `json:"parameter"`
@@ -32,7 +35,8 @@ func Parameters(values api.Values, declared []api.Parameter) []ParameterFinding 
 	names := api.Body{ParametersMetadata: declared}.Parameters().Parameters
 	slices.Sort(names)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if _, known := slices.BinarySearch(names, name); !known {
+		// Each of these lists every name, so they are as few as the guesses.
+		if _, known := slices.BinarySearch(names, name); !known && len(findings) < mostGuesses {
 			message := strings.TrimSpace(fmt.Sprintf("The agent has no parameter %q. %s", name, suggest.Sentence(name, names)))
 			findings = append(findings, ParameterFinding{Parameter: name, Code: "unknown_parameter", Message: message, Expected: names})
 		}
@@ -110,13 +114,14 @@ func checkValue(parameter api.Parameter, value any) *ParameterFinding {
 
 func hasType(kind api.ParameterType, value any) bool {
 	got := jsontext.Kind(value)
+	number, _ := value.(json.Number)
 	switch kind {
 	case api.String, api.OneOf:
 		return got == "string"
 	case api.Integer:
-		return got == "integer"
+		return got == "integer" && len(number) <= longestNumber
 	case api.Float:
-		return got == "integer" || got == "number"
+		return number != "" && len(number) <= longestNumber
 	case api.Boolean:
 		return got == "boolean"
 	case api.StringArray:
@@ -133,21 +138,31 @@ func exceeds(a, b json.Number) bool {
 
 func magnitude(number json.Number) *big.Float {
 	const bits = 256
-	if precise, ok := new(big.Float).SetPrec(bits).SetString(string(number)); ok {
-		return precise
+	if len(number) <= longestNumber {
+		if precise, ok := new(big.Float).SetPrec(bits).SetString(string(number)); ok {
+			return precise
+		}
 	}
-	rounded, _ := number.Float64() // The exponent overflows, so this is infinite or zero.
+	rounded, _ := number.Float64() // If the exponent overflows, this is infinite or zero.
 	return big.NewFloat(rounded)
 }
 
 // Convert reads text as a value of the given type. What does not fit stays a
 // string, for Parameters to report.
 func Convert(kind api.ParameterType, text string) json.RawMessage {
+	if kind == api.String || kind == api.OneOf {
+		return jsontext.Of(text)
+	}
 	trimmed := strings.TrimSpace(text)
+	if jsontext.FileExtent.Check([]byte(trimmed)) != nil {
+		trimmed = ""
+	}
 	value, notJSON := jsontext.Decode([]byte(trimmed))
 	switch kind {
-	case api.String, api.OneOf:
 	case api.Integer, api.Float:
+		if len(trimmed) > longestNumber {
+			break
+		}
 		if notJSON == nil && hasType(kind, value) {
 			return json.RawMessage(trimmed)
 		}

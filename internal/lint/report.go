@@ -10,6 +10,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/suggest"
 )
 
 // Finding is one thing wrong with a body.
@@ -29,7 +30,34 @@ type Report struct {
 	Errors   []Finding `json:"errors"`
 	Warnings []Finding `json:"warnings"`
 
-	closed bool
+	closed  bool
+	guesses int
+	counts  map[string]int // Of findings, by code.
+}
+
+const (
+	// mostOfACode keeps a report of a generated file in proportion. It cannot change the verdict.
+	mostOfACode = 10_000
+	// Each guess reads every candidate.
+	mostGuesses = 100
+)
+
+// Guess is suggest.Sentence, for as long as a reader would care.
+func (r *Report) Guess(typed string, candidates []string) string {
+	if r.guesses++; r.guesses > mostGuesses {
+		return ""
+	}
+	return suggest.Sentence(typed, candidates)
+}
+
+func (r *Report) add(findings []Finding, code, pointer, message, fix string) []Finding {
+	if r.counts == nil {
+		r.counts = map[string]int{}
+	}
+	if r.counts[code]++; r.counts[code] > mostOfACode && len(findings) > 0 {
+		return findings
+	}
+	return append(findings, newFinding(code, pointer, message, fix))
 }
 
 // Unsupported is the code of a warning that our engine, though perhaps not the
@@ -42,7 +70,7 @@ func newFinding(code, pointer, message, fix string) Finding {
 		if _, err := strconv.Atoi(step); err == nil {
 			path.WriteString("[" + step + "]")
 		} else {
-			path.WriteString("." + strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+			path.WriteString("." + strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
 		}
 	}
 	return Finding{Code: code, Pointer: pointer, Path: strings.TrimPrefix(path.String(), "."), Message: message, Fix: fix}
@@ -50,12 +78,12 @@ func newFinding(code, pointer, message, fix string) Finding {
 
 // Fail adds an error.
 func (r *Report) Fail(code, pointer, message, fix string) {
-	r.Valid, r.Errors = false, append(r.Errors, newFinding(code, pointer, message, fix))
+	r.Valid, r.Errors = false, r.add(r.Errors, code, pointer, message, fix)
 }
 
 // Warn adds a warning.
 func (r *Report) Warn(code, pointer, message, fix string) {
-	r.Warnings = append(r.Warnings, newFinding(code, pointer, message, fix))
+	r.Warnings = r.add(r.Warnings, code, pointer, message, fix)
 }
 
 // Add takes in another report's findings.

@@ -26,7 +26,7 @@ func (r *Report) checkServers(declarations []string) {
 	}
 }
 
-func (r *Report) checkSlots(body api.Body) {
+func (r *Report) checkSlots(body indexedBody) {
 	seen := map[string]bool{}
 	for i, slot := range body.IntegrationSlots {
 		at := jsontext.Pointer("/integrationSlots", i)
@@ -40,7 +40,7 @@ func (r *Report) checkSlots(body api.Body) {
 	}
 	for _, integration := range slices.Sorted(maps.Keys(body.IntegrationBindings)) {
 		at := jsontext.Pointer("/integrationBindings", integration)
-		switch slot, found := findSlot(body, body.IntegrationBindings[integration]); {
+		switch slot, found := body.integrationSlots[body.IntegrationBindings[integration]]; {
 		case !found:
 			r.Fail("binding_not_a_slot", at, "This binding names no slot.", "Set it to the id of an integrationSlots entry.")
 		case slot.IntegrationID != integration:
@@ -49,15 +49,7 @@ func (r *Report) checkSlots(body api.Body) {
 	}
 }
 
-func findSlot(body api.Body, id string) (api.IntegrationSlot, bool) {
-	at := slices.IndexFunc(body.IntegrationSlots, func(slot api.IntegrationSlot) bool { return slot.ID == id })
-	if at < 0 {
-		return api.IntegrationSlot{}, false
-	}
-	return body.IntegrationSlots[at], true
-}
-
-func (r *Report) checkTools(body api.Body) {
+func (r *Report) checkTools(body indexedBody) {
 	seen := map[api.ToolKey]bool{}
 	for i, tool := range body.Definition.Tools {
 		at, key := jsontext.Pointer("/definition/tools", i), tool.ToolKey
@@ -76,34 +68,29 @@ func (r *Report) checkTools(body api.Body) {
 	}
 }
 
-func (r *Report) checkToolSlot(body api.Body, tool api.ToolBinding, at string) {
+func (r *Report) checkToolSlot(body indexedBody, tool api.ToolBinding, at string) {
 	integration := tool.ToolKey.IntegrationID
 	if tool.IntegrationConfigID != "" {
-		if slot, found := findSlot(body, tool.IntegrationConfigID); !found {
+		if slot, found := body.integrationSlots[tool.IntegrationConfigID]; !found {
 			r.Fail("tool_config_not_a_slot", at, "integrationConfigId names no slot.", "Set it to the id of an integrationSlots entry, not to a config's id.")
 		} else if slot.IntegrationID != integration {
 			r.Fail("tool_config_unresolvable", at, fmt.Sprintf("This slot belongs to %s, not to %s.", slot.IntegrationID, integration), "Name a slot of the tool's own integration.")
 		}
 		return
 	}
-	slots := 0
-	for _, slot := range body.IntegrationSlots {
-		if slot.IntegrationID == integration {
-			slots++
-		}
-	}
+	slots := body.slotsOf[integration]
 	if _, bound := body.IntegrationBindings[integration]; slots > 1 && !bound {
 		r.Fail("tool_config_unresolvable", at, fmt.Sprintf("%s has %d slots, and this tool does not say which it uses.", integration, slots),
 			"Set integrationConfigId, or add the integration to integrationBindings.")
 	}
 }
 
-func (r *Report) checkToolPolicy(body api.Body, tool api.ToolBinding, at string) {
+func (r *Report) checkToolPolicy(body indexedBody, tool api.ToolBinding, at string) {
 	if approval := tool.HumanApproval; approval != nil {
 		if tool.SafeToRepeat {
 			r.Fail("invalid_value", at+"/safeToRepeat", "A call that needs approval is never repeated.", "Remove safeToRepeat or humanApproval.")
 		}
-		if approval.SlotName != "" && !slices.ContainsFunc(body.Slots, func(slot api.Slot) bool { return slot.Name == approval.SlotName }) {
+		if approval.SlotName != "" && !body.slots[approval.SlotName] {
 			r.Warn("approver_slot_undeclared", at+"/humanApproval/slotName", fmt.Sprintf("No slot is named %s.", approval.SlotName),
 				fmt.Sprintf(`Add {"name": %q} to the top-level slots.`, approval.SlotName))
 		}

@@ -57,13 +57,14 @@ func Parse(name string, data []byte, folder string) ([]Server, error) {
 		return nil, err
 	}
 	var servers []Server
+	taken := map[string]bool{}
 	for _, path := range [][]string{{"mcpServers"}, {"servers"}, {"mcp", "servers"}} {
 		for _, member := range objectAt(config.JSON, path) {
 			server := Server{Name: member.Key, Line: config.Line(jsontext.Pointer("/"+strings.Join(path, "/"), member.Key))}
-			if server.Fault = server.read(member.Value, folder); slices.ContainsFunc(servers, func(s Server) bool { return s.Name == server.Name }) {
+			if server.Fault = server.read(member.Value, folder); taken[server.Name] {
 				server.Fault = unsupported("An earlier server has the same name.").WithHint("Rename one of the two.")
 			}
-			servers = append(servers, server)
+			servers, taken[server.Name] = append(servers, server), true
 		}
 	}
 	if servers == nil {

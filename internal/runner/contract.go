@@ -2,6 +2,7 @@ package runner
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -37,6 +38,9 @@ func reviewer(contract *api.OutputContract) (func(reply string) (string, error),
 	}
 	return func(reply string) (string, error) {
 		reply = unfenced(reply)
+		if excess := jsontext.FileExtent.Check([]byte(reply)); excess != nil {
+			return "", errors.New("it holds " + excess.Problem)
+		}
 		if _, err := jsontext.Decode([]byte(reply)); err != nil {
 			return "", fmt.Errorf("it is not JSON: %w", err)
 		}

@@ -73,13 +73,21 @@ func (m *masker) stream(delta string) string {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	text := m.replacer.Replace(m.tail + delta)
-	cut := max(0, len(text)-len(m.values[0]))
-	for cut < len(text) && !slices.ContainsFunc(m.values, func(value string) bool { return strings.HasPrefix(value, text[cut:]) }) {
-		cut++
+	text, cut := m.tail+delta, 0
+	for cut < len(text) {
+		// Values are longest first, so a whole secret waits if it may yet become a longer one.
+		rest := text[cut:]
+		at := slices.IndexFunc(m.values, func(value string) bool { return strings.HasPrefix(value, rest) || strings.HasPrefix(rest, value) })
+		if at < 0 {
+			cut++
+		} else if len(m.values[at]) <= len(rest) {
+			cut += len(m.values[at])
+		} else {
+			break
+		}
 	}
 	m.tail = text[cut:]
-	return text[:cut]
+	return m.replacer.Replace(text[:cut])
 }
 
 // held gives up the text that stream kept back.
@@ -88,7 +96,7 @@ func (m *masker) held() string {
 	defer m.mu.Unlock()
 	tail := m.tail
 	m.tail = ""
-	return tail
+	return m.replacer.Replace(tail)
 }
 
 func masked[T any](m *masker, value T) (T, error) {

@@ -38,7 +38,7 @@ func (r *run) applyPolicy(tool engine.Tool, binding api.ToolBinding) engine.Tool
 			arguments = jsontext.Of(object)
 		}
 		if schema, err := compile(); err == nil { // A schema that we cannot read is left to its server.
-			return arguments, schema.Check(arguments)
+			return arguments, schema.CheckIfCheap(arguments)
 		}
 		return arguments, nil
 	}

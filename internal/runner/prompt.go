@@ -5,6 +5,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/engine"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/lint"
 	"fruxon/internal/template"
@@ -12,6 +13,8 @@ import (
 
 // opening stands in for an empty user message, which providers refuse.
 const opening = "Begin."
+
+const longestPrompt = 32 << 20
 
 func withDefaults(given api.Values, declared []api.Parameter) api.Values {
 	values := api.Values{}
@@ -29,6 +32,32 @@ func withDefaults(given api.Values, declared []api.Parameter) api.Values {
 
 func fill(text string, values api.Values) string {
 	return template.Expand(text, func(name string) string { return jsontext.Text(values[template.Parameter(name)]) })
+}
+
+// checkFilledSize refuses what would be too large once filled, as a placeholder may stand any number of times.
+func checkFilledSize(body api.Body, values api.Values) error {
+	templates := []string{body.Definition.SystemPrompt.Template, body.Definition.UserPrompt.Template}
+	for _, tool := range body.Definition.Tools {
+		for _, pinned := range tool.PinnedParameters {
+			templates = append(templates, pinned.Value)
+		}
+	}
+	lengths, size := map[string]int{}, 0
+	for name, value := range values {
+		lengths[name] = len(jsontext.Text(value))
+	}
+	for _, text := range templates {
+		literal := template.Expand(text, func(name string) string {
+			size += lengths[template.Parameter(name)]
+			return ""
+		})
+		size += len(literal)
+	}
+	if size > longestPrompt {
+		return exitcode.New(exitcode.Validation, "prompt_too_large", "With their parameters, the prompts come to more than %d MiB.", longestPrompt>>20).
+			WithHint("Pass less, name a large parameter only once, or give the agent a tool that reads the data.")
+	}
+	return nil
 }
 
 func renderPrompt(body api.Body, given input) engine.Prompt {

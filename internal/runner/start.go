@@ -131,6 +131,9 @@ func (r *Runner) start(ctx context.Context, who api.Principal, wanted order) (*r
 		return nil, err
 	}
 	given.Body, given.Parameters = wanted.body, withDefaults(given.Parameters, body.ParametersMetadata)
+	if err := checkFilledSize(body, given.Parameters); err != nil {
+		return nil, err
+	}
 	if config := body.Definition.SessionConfig; config != nil && !config.Enabled {
 		given.History = nil
 	} else if wanted.session != "" {

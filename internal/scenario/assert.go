@@ -61,9 +61,9 @@ func (o *observed) see(frame ndjson.Frame) {
 
 func (o observed) then(next observed) observed {
 	return observed{
-		input: next.input, replies: slices.Concat(o.replies, next.replies), calls: slices.Concat(o.calls, next.calls), refused: slices.Concat(o.refused, next.refused),
-		advisors: slices.Concat(o.advisors, next.advisors), blocked: slices.Concat(o.blocked, next.blocked), outcome: next.outcome,
-		valid: slices.Concat(o.valid, next.valid), succeeded: slices.Concat(o.succeeded, next.succeeded), gated: slices.Concat(o.gated, next.gated),
+		input: next.input, replies: append(o.replies, next.replies...), calls: append(o.calls, next.calls...), refused: append(o.refused, next.refused...),
+		advisors: append(o.advisors, next.advisors...), blocked: append(o.blocked, next.blocked...), outcome: next.outcome,
+		valid: append(o.valid, next.valid...), succeeded: append(o.succeeded, next.succeeded...), gated: append(o.gated, next.gated...),
 		cost: o.cost + next.cost, costUnknown: o.costUnknown || next.costUnknown,
 	}
 }

@@ -234,7 +234,7 @@ var agentFaults = []string{"max_tool_loops", "output_contract", "output_limit", 
 
 // Reproducible reports whether a replay can fail for this reason too.
 func Reproducible(reason string) bool {
-	return slices.Contains(agentFaults, reason) || reason == "provider_error" || reason == "rate_limited"
+	return slices.Contains(agentFaults, reason) || reason == "provider_error" || reason == "answer_too_large" || reason == "rate_limited"
 }
 
 // judgeFailure tells a fault of the agent from one of its surroundings, which no expectation excuses.

@@ -77,14 +77,20 @@ func Parse(source *document.Document) (*Scenario, []lint.Finding) {
 	s := &Scenario{File: source.Name}
 	report := &lint.Report{}
 	report.CheckClosed(source.JSON, reflect.TypeFor[Scenario]())
-	misshapen := slices.Clone(report.Errors)
+	misshapen := map[string]bool{} // Each fault's place, and the places that hold it.
+	for _, cause := range report.Errors {
+		for at := cause.Pointer + "/"; at != ""; {
+			at = at[:strings.LastIndexByte(at, '/')]
+			misshapen[at] = true
+		}
+	}
 	if err := json.Unmarshal(source.JSON, s); err != nil && len(misshapen) == 0 {
 		report.Fail("wrong_type", "", "A value does not fit its key: "+err.Error()+".", "fruxon agents sandbox test --schema shows the keys and their types.")
 	}
 	s.check(report)
 	// A key that was not understood also looks missing, which would be the same fault twice.
 	report.Errors = slices.DeleteFunc(report.Errors, func(finding lint.Finding) bool {
-		return finding.Code == missing && slices.ContainsFunc(misshapen, func(cause lint.Finding) bool { return strings.HasPrefix(cause.Pointer+"/", finding.Pointer+"/") })
+		return finding.Code == missing && misshapen[finding.Pointer]
 	})
 	report.Locate(source.Name, source.Line)
 	s.Name = cmp.Or(s.Name, filepath.Base(stem(source.Name)))

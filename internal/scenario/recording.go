@@ -10,6 +10,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/client"
 	"fruxon/internal/document"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/ndjson"
 )
@@ -155,7 +156,12 @@ func SaveRecording(path string, recording api.Recording) error {
 	if err != nil {
 		return err
 	}
-	return document.WriteFile(path, append([]byte("# Written by fruxon. Refresh it with: fruxon agents sandbox test FILE --record\n"), encoded...))
+	encoded = append([]byte("# Written by fruxon. Refresh it with: fruxon agents sandbox test FILE --record\n"), encoded...)
+	// One that could not be read back must not replace one that can.
+	if _, err := document.Parse(path, encoded); err != nil {
+		return exitcode.New(exitcode.Validation, "recording_too_large", "The recording was not saved: %w", err).WithHint("Split the scenario, or stub the tools that return the most.")
+	}
+	return document.WriteFile(path, encoded)
 }
 
 // score implements judge. A replay of the very reply that was scored needs no model.

@@ -18,7 +18,11 @@ import (
 )
 
 // Schema is a compiled JSON Schema.
-type Schema struct{ compiled *jsonschema.Schema }
+type Schema struct {
+	compiled *jsonschema.Schema
+	checking sync.Mutex // There is one meter.
+	meter    meter
+}
 
 // The bounds of what is kept, in schemas and in the bytes of one.
 const (
@@ -55,36 +59,64 @@ func Compile(schema json.RawMessage) (*Schema, error) {
 
 func compile(schema json.RawMessage) (_ *Schema, err error) {
 	defer survive(&err)
+	if excess := schemaExtent.Check(schema); excess != nil {
+		return nil, errors.New("it holds " + excess.Problem)
+	}
+	decoded, _ := jsontext.Decode(schema) // The compiler reports what is not JSON.
+	if err := checkNumbers(decoded); err != nil {
+		return nil, err
+	}
 	const name = "mem:///schema.json"
-	compiler := jsonschema.NewCompiler()
+	s, compiler := &Schema{}, jsonschema.NewCompiler()
+	compiler.RegisterExtension("meter", nil, &s.meter)
 	compiler.LoadURL = func(address string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to %s, and only references within the schema are followed", address)
 	}
 	if err := compiler.AddResource(name, bytes.NewReader(schema)); err != nil {
 		return nil, err
 	}
-	compiled, err := compiler.Compile(name)
-	if err != nil {
+	if s.compiled, err = compiler.Compile(name); err != nil {
 		return nil, explain(errors.Unwrap(err), err)
 	}
-	return &Schema{compiled}, nil
+	return s, nil
 }
 
 // Check names each place where value breaks the schema.
 func (s *Schema) Check(value json.RawMessage) (err error) {
 	defer survive(&err)
+	if excess := jsontext.FileExtent.Check(value); excess != nil {
+		return fmt.Errorf("%w: it holds %s", ErrTooMuchWork, excess.Problem)
+	}
 	decoded, err := jsontext.Decode(value)
 	if err != nil {
 		return fmt.Errorf("it is not JSON: %w", err)
 	}
+	if err := checkNumbers(decoded); err != nil {
+		return err
+	}
+	s.checking.Lock()
+	defer s.checking.Unlock()
+	s.meter = meter{left: min(freeSteps+stepsPerByte*len(value), mostSteps)}
 	err = s.compiled.Validate(decoded)
 	return explain(err, err)
 }
 
-// survive makes an error of a panic, which the library has on a number such as 1e9999999.
+// CheckIfCheap passes a value that is too much work, for a tool's server to judge.
+func (s *Schema) CheckIfCheap(value json.RawMessage) error {
+	if err := s.Check(value); !errors.Is(err, ErrTooMuchWork) {
+		return err
+	}
+	return nil
+}
+
+// survive makes an error of a panic, the meter's or the library's own.
 func survive(err *error) {
-	if recover() != nil {
-		*err = errors.New("it cannot be checked: a number may be too large, or the schema malformed")
+	switch fault := recover(); fault {
+	case nil:
+	case ErrTooMuchWork:
+		*err = ErrTooMuchWork
+	default:
+		*err = errors.New("it cannot be checked: the schema may be malformed")
 	}
 }
 
@@ -95,19 +127,18 @@ func explain(err, fallback error) error {
 		return cmp.Or(err, fallback)
 	}
 	const shown = 10
-	faults := leaves(invalid)
+	faults := appendLeaves(nil, invalid)
 	slices.Sort(faults)
 	faults = slices.Compact(faults)
 	return errors.New(strings.Join(faults[:min(len(faults), shown)], "; "))
 }
 
-func leaves(fault *jsonschema.ValidationError) []string {
+func appendLeaves(found []string, fault *jsonschema.ValidationError) []string {
 	if len(fault.Causes) == 0 {
-		return []string{strings.TrimPrefix(fault.InstanceLocation+": ", ": ") + fault.Message}
+		return append(found, strings.TrimPrefix(fault.InstanceLocation+": ", ": ")+fault.Message)
 	}
-	var found []string
 	for _, cause := range fault.Causes {
-		found = append(found, leaves(cause)...)
+		found = appendLeaves(found, cause)
 	}
 	return found
 }

@@ -69,6 +69,9 @@ func (s *Server) serve(w http.ResponseWriter, request *http.Request) (err error)
 	} else if err != nil {
 		return err
 	}
+	if excess := jsontext.MessageExtent.Check(wire.Body); excess != nil {
+		return exitcode.New(exitcode.Validation, excess.Reason, "The request holds %s.", excess.Problem).WithHint("Flatten it, or send bulk data as text.")
+	}
 	return found.serve(request.Context(), w, who, wire)
 }
 

@@ -77,6 +77,8 @@ func (s *server) attempt(ctx context.Context, lapsed *link, offered Function, ar
 		} else if call.undelivered.unauthorized() {
 			more = " " + s.tool.howToAuthorize()
 		}
+	case saysTooLong(err):
+		cause = answerTooLong().Error()
 	default:
 		cause = "its answer was lost, or is unreadable"
 	}

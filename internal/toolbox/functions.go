@@ -47,16 +47,21 @@ func (s *server) listFunctions(ctx context.Context, session *link) ([]Function, 
 	session.verbatim.listChanged.Store(false)
 	var functions []Function
 	names, cursors := map[string]bool{}, map[string]bool{}
-	for cursor := ""; ; {
+	for cursor, size := "", 0; ; {
 		page, err := session.listPage(ctx, cursor)
 		if err != nil {
 			return nil, err
 		}
+		size += len(page.NextCursor)
 		for _, entry := range page.Tools {
+			size += len(entry)
 			if function, usable := s.function(entry); usable && !names[function.Name] {
 				names[function.Name] = true
 				functions = append(functions, function)
 			}
+		}
+		if len(functions) > mostFunctions || len(cursors) > mostFunctions || size > longestMessage {
+			return nil, fmt.Errorf("its list of functions is over the limit of %d, or of %d MiB", mostFunctions, longestMessage>>20)
 		}
 		if cursor = page.NextCursor; cursor == "" || cursors[cursor] {
 			return functions, nil

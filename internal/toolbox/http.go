@@ -111,6 +111,11 @@ func (c *httpConnection) RoundTrip(request *http.Request) (*http.Response, error
 	return response, nil
 }
 
+// saysTooLong goes by the words, as the SDK keeps only those of a failed read.
+func saysTooLong(err error) bool {
+	return strings.Contains(err.Error(), new(http.MaxBytesError).Error()) || strings.Contains(err.Error(), "SSE event exceeded")
+}
+
 // complaintIn never cuts the text short, as half a secret would escape masking.
 func complaintIn(body []byte) string {
 	var refusal struct {

@@ -14,7 +14,9 @@ const (
 	defaultStartTimeout = 30 * time.Second // A first npx run downloads its package.
 	defaultCallTimeout  = 2 * time.Minute
 
-	longestMessage = 16 << 20 // One line of a server's stdout.
+	longestMessage = 16 << 20  // One line of a server's stdout.
+	longestSkipped = 256 << 20 // A line that goes on beyond this is taken to have no end.
+	mostFunctions  = 10_000
 	longestText    = 64 << 10 // What the model gets of one result.
 	largestImage   = 3 << 20  // Providers refuse 5 MB of base64.
 	mostImages     = 8

@@ -15,10 +15,16 @@ import (
 // edgeLength is how much of each end of a line is searched for a response's id.
 const edgeLength = 256
 
+var errEndlessLine = errors.New("[a line with no end, for which the server was stopped]")
+
 // unreadableAnswer stands in for a response that came but cannot be used.
 type unreadableAnswer string
 
 func (u unreadableAnswer) Error() string { return string(u) }
+
+func answerTooLong() unreadableAnswer {
+	return unreadableAnswer(fmt.Sprintf("its answer is over the limit of %d MiB", longestMessage>>20))
+}
 
 // readMessages delivers the JSON-RPC messages on a server's stdout until it
 // ends. Any other line, such as a banner, goes to noise.
@@ -26,6 +32,9 @@ func readMessages(stdout io.Reader, deliver func(jsonrpc.Message), noise *diagno
 	reader := bufio.NewReaderSize(stdout, 64<<10)
 	for {
 		line, tooLong, err := readLine(reader)
+		if errors.Is(err, errEndlessLine) {
+			noise.note([]byte(err.Error()))
+		}
 		line = bytes.TrimSpace(line)
 		if message := decodeLine(line, tooLong); message != nil {
 			deliver(message)
@@ -40,8 +49,11 @@ func readMessages(stdout io.Reader, deliver func(jsonrpc.Message), noise *diagno
 
 // readLine keeps only the two ends of a line that is longer than longestMessage.
 func readLine(reader *bufio.Reader) (line []byte, tooLong bool, err error) {
-	for {
+	for length := 0; ; {
 		chunk, err := reader.ReadSlice('\n')
+		if length += len(chunk); length > longestSkipped {
+			return line, true, errEndlessLine
+		}
 		line = append(line, chunk...)
 		if tooLong = tooLong || len(line) > longestMessage; tooLong {
 			line = append(line[:edgeLength], line[len(line)-edgeLength:]...)
@@ -55,7 +67,7 @@ func readLine(reader *bufio.Reader) (line []byte, tooLong bool, err error) {
 // decodeLine returns nil for a line that is not a message.
 func decodeLine(line []byte, tooLong bool) jsonrpc.Message {
 	if tooLong {
-		return failedResponse(line, unreadableAnswer(fmt.Sprintf("its answer is over the limit of %d MiB", longestMessage>>20)))
+		return failedResponse(line, answerTooLong())
 	}
 	start := bytes.IndexByte(line, '{')
 	if start < 0 {

@@ -19,7 +19,7 @@ func (f Function) CheckArguments(arguments json.RawMessage) error {
 
 func conforms(schema, value json.RawMessage) error {
 	if compiled, err := schemacheck.Compile(schema); err == nil {
-		return compiled.Check(value)
+		return compiled.CheckIfCheap(value)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fruxon/internal/jsontext"
 	"sync"
 	"sync/atomic"
 
@@ -88,11 +89,14 @@ func (c *verbatimConnection) Read(ctx context.Context) (jsonrpc.Message, error) 
 	if !isResponse {
 		return message, err
 	}
+	if excess := jsontext.FileExtent.Check(response.Result); excess != nil {
+		response = &jsonrpc.Response{ID: response.ID, Error: unreadableAnswer("its answer holds " + excess.Problem)}
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	recorded := c.waiting[response.ID]
 	if recorded == nil {
-		return message, nil
+		return response, nil
 	}
 	delete(c.waiting, response.ID)
 	recorded.answer = response

@@ -13,7 +13,7 @@ import (
 	"fruxon/internal/lint"
 	"fruxon/internal/model"
 	"fruxon/internal/provider"
-	"fruxon/internal/suggest"
+	"fruxon/internal/render"
 )
 
 // lookup adds to a report what only a workspace knows.
@@ -109,10 +109,11 @@ func (l *lookup) checkFunctions(state api.ToolState, at string) {
 
 // checkListed fails each entry of the body's tools that is none of a tool's functions.
 func (l *lookup) checkListed(tool string, names []string) {
+	listed := "Its functions: " + render.Excerpt(strings.Join(names, ", ")+".", 2000)
 	for i, binding := range l.body.Definition.Tools {
 		if key := binding.ToolKey; key.IntegrationID == tool && key.ID != "" && !slices.Contains(names, key.ID) {
 			l.report.Fail("unknown_tool", jsontext.Pointer("/definition/tools", i)+"/toolKey/id", fmt.Sprintf("The tool %s has no function %q.", tool, key.ID),
-				suggest.Sentence(key.ID, names)+"Its functions: "+strings.Join(names, ", ")+".")
+				l.report.Guess(key.ID, names)+listed)
 		}
 	}
 }

@@ -99,6 +99,11 @@ func (o Options) Read(c *command.Call, declared []api.Parameter) (api.Values, er
 			return nil, err
 		}
 	}
+	for key, value := range r.values {
+		if value == nil {
+			r.values[key] = jsontext.Of(r.lists[key])
+		}
+	}
 	return r.values, nil
 }
 
@@ -136,7 +141,7 @@ func (r *reader) pair(word string) error {
 		return err
 	case parsed.IsJSON:
 		r.values[parsed.Key] = json.RawMessage(parsed.Text)
-		return nil
+		return checkExtent(parsed.Key, parsed.Text)
 	case parsed.File != "":
 		name, data, err := r.call.ReadFile(parsed.File)
 		if exitcode.HasReason(err, "file_not_found") {
@@ -148,19 +153,31 @@ func (r *reader) pair(word string) error {
 			return err
 		}
 	}
-	r.set(parsed.Key, parsed.Text)
+	return r.set(parsed.Key, parsed.Text)
+}
+
+func checkExtent(key, text string) error {
+	if excess := jsontext.FileExtent.Check([]byte(text)); excess != nil {
+		return exitcode.New(exitcode.Validation, excess.Reason, "The value of %s holds %s.", key, excess.Problem).WithHint("Flatten it, or declare the parameter as a STRING.")
+	}
 	return nil
 }
 
-func (r *reader) set(key, text string) {
+func (r *reader) set(key, text string) error {
 	kind := kindOf(key, r.declared)
+	if kind != api.String && json.Valid([]byte(text)) {
+		if err := checkExtent(key, text); err != nil {
+			return err
+		}
+	}
 	value := lint.Convert(kind, text)
 	var items []json.RawMessage
 	if kind == api.StringArray && json.Unmarshal(value, &items) == nil && len(items) > 0 {
 		r.lists[key] = append(r.lists[key], items...)
-		value = jsontext.Of(r.lists[key])
+		value = nil // Read joins the list, once.
 	}
 	r.values[key] = value
+	return nil
 }
 
 // Pair is one -p. With no Key, File holds an object of parameters.

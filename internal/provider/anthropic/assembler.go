@@ -18,6 +18,7 @@ type assembler struct {
 	stopped    bool
 	stopReason string
 	usage      usage
+	size       int
 	blocks     []*partialBlock
 	byIndex    map[int]*partialBlock
 	event      event // Serves every event, which spares a long stream most of its garbage.
@@ -51,7 +52,7 @@ func (a *assembler) Event(data []byte) (bool, error) {
 		if block == nil {
 			return false, a.service.Failed("sent part of a block that it had not begun")
 		}
-		block.add(&next.Delta)
+		a.size += block.add(&next.Delta)
 		a.say(block, next.Delta.Text)
 	case "message_delta":
 		a.stopReason = cmp.Or(next.Delta.StopReason, a.stopReason)
@@ -78,6 +79,8 @@ func (a *assembler) Whole(data []byte) error {
 
 func (a *assembler) Complete() bool { return a.stopped || a.stopReason != "" }
 
+func (a *assembler) Size() int { return a.size }
+
 func (a *assembler) addMessage(whole *wholeMessage) {
 	a.usage.update(whole.Usage)
 	for index, fields := range whole.Content {
@@ -88,6 +91,10 @@ func (a *assembler) addMessage(whole *wholeMessage) {
 func (a *assembler) open(index int, fields jsontext.Object) {
 	if a.byIndex == nil {
 		a.byIndex = map[int]*partialBlock{}
+	}
+	a.size += wire.PartSize
+	for _, field := range fields {
+		a.size += len(field.Key) + len(field.Value)
 	}
 	block := openBlock(fields)
 	a.blocks, a.byIndex[index] = append(a.blocks, block), block

@@ -29,7 +29,8 @@ func openBlock(opening jsontext.Object) *partialBlock {
 	return b
 }
 
-func (b *partialBlock) add(next *delta) {
+// add returns how many bytes it added.
+func (b *partialBlock) add(next *delta) int {
 	b.text.WriteString(next.Text)
 	b.thinking.WriteString(next.Thinking)
 	b.signature.WriteString(next.Signature)
@@ -37,6 +38,7 @@ func (b *partialBlock) add(next *delta) {
 	if wire.Present(next.Citation) {
 		b.citations = append(b.citations, next.Citation)
 	}
+	return len(next.Text) + len(next.Thinking) + len(next.Signature) + len(next.PartialJSON) + len(next.Citation)
 }
 
 // call reads a tool_use or server_tool_use block.

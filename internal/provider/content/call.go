@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
 )
 
@@ -21,7 +22,7 @@ func Call(id, name, written string) model.ToolCall {
 	}
 	switch {
 	case arguments == "", arguments == "null":
-	case arguments[0] == '{' && json.Valid([]byte(arguments)):
+	case arguments[0] == '{' && jsontext.ModelExtent.Check([]byte(arguments)) == nil && json.Valid([]byte(arguments)):
 		call.Arguments = json.RawMessage(arguments)
 	default:
 		call.Malformed = written

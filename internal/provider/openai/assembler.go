@@ -26,6 +26,7 @@ type assembler struct {
 	reasoning reasoning
 	calls     callList
 	extra     json.RawMessage
+	gathered  int // Bytes of calls and of reasoning details.
 
 	// One chunk and one choice serve every event, which spares a long stream most of its garbage.
 	chunk   chunk
@@ -46,6 +47,11 @@ func (a *assembler) Whole(data []byte) error {
 }
 
 func (a *assembler) Complete() bool { return a.done || a.finish != "" }
+
+func (a *assembler) Size() int {
+	thinking := a.reasoning.content.Len() + a.reasoning.plain.Len() + a.reasoning.parts.Len()
+	return a.text.Len() + thinking + a.gathered + wire.PartSize*(len(a.calls.calls)+len(a.reasoning.details))
+}
 
 func (a *assembler) add(data []byte) error {
 	a.choices[0] = choice{}
@@ -88,6 +94,10 @@ func (a *assembler) addDelta(next *delta) {
 	}
 	for _, call := range next.ToolCalls {
 		a.calls.add(call)
+		a.gathered += len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments) + len(call.ExtraContent)
+	}
+	for _, fragment := range next.ReasoningDetails {
+		a.gathered += len(fragment)
 	}
 	a.refused = a.refused || next.Refusal != ""
 	if text := next.Content.text + next.Refusal; text != "" {

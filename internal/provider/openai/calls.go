@@ -26,7 +26,31 @@ type callDelta struct {
 type partialCall struct {
 	id, name  string
 	arguments []byte
+	nesting   nesting
 	extra     json.RawMessage
+}
+
+// nesting follows JSON as it arrives, so that it is not parsed again at each piece.
+type nesting struct {
+	depth             int
+	inString, escaped bool
+}
+
+func (n *nesting) follow(piece string) {
+	for i := range len(piece) {
+		switch c := piece[i]; {
+		case n.escaped:
+			n.escaped = false
+		case c == '"':
+			n.inString = !n.inString
+		case n.inString:
+			n.escaped = c == '\\'
+		case c == '{':
+			n.depth++
+		case c == '}':
+			n.depth--
+		}
+	}
 }
 
 // callList sorts pieces into calls. By the book, index tells them apart; in
@@ -62,6 +86,7 @@ func (l *callList) add(piece callDelta) {
 		call.arguments = call.arguments[:0]
 	}
 	call.arguments = append(call.arguments, arguments...)
+	call.nesting.follow(arguments)
 	if wire.Present(piece.ExtraContent) {
 		call.extra = piece.ExtraContent
 	}
@@ -105,7 +130,7 @@ func (c *partialCall) endsBefore(id, name, arguments string) bool {
 
 // isWhole reports whether the arguments are a finished object, and next opens another.
 func (c *partialCall) isWhole(next string) bool {
-	return strings.HasPrefix(next, "{") && bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
+	return strings.HasPrefix(next, "{") && c.nesting == nesting{} && bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
 }
 
 func (l *callList) finished() []model.ToolCall {

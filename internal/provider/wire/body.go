@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -65,19 +64,4 @@ func (b *body) close() {
 		b.source.Close()
 	}
 	b.cancel(nil)
-}
-
-// lineReader holds a read back until a line ends. The event parser scans its
-// whole buffer after each read, which is quadratic when a long line trickles in.
-type lineReader struct{ source io.Reader }
-
-func (r lineReader) Read(into []byte) (int, error) {
-	for filled := 0; ; {
-		n, err := r.source.Read(into[filled:])
-		fresh := into[filled : filled+n]
-		filled += n
-		if err != nil || filled == len(into) || bytes.ContainsAny(fresh, "\r\n") {
-			return filled, err
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -57,9 +58,13 @@ func (s Service) broken(response *body, cause error) error {
 	return s.Unreadable(cause)
 }
 
-func (s Service) tooLarge() *exitcode.Error {
-	return exitcode.New(exitcode.Server, "provider_error", "%s sent more than %d MiB in one piece.", s.Name, MaxEventSize>>20).
-		WithHint("Lower definition.provider.maxTokens.")
+func (s Service) tooLong(where string, limit int) *exitcode.Error {
+	return s.tooLarge(fmt.Sprintf("more than %d MiB %s", limit>>20, where))
+}
+
+func (s Service) tooLarge(what string) *exitcode.Error {
+	return exitcode.New(exitcode.Server, "answer_too_large", "%s sent %s.", s.Name, what).
+		WithHint("Lower definition.provider.maxTokens, or check the model server.")
 }
 
 func (s Service) notAnAPI(page []byte) *exitcode.Error {
@@ -90,7 +95,8 @@ func (s Service) checkAddress() string {
 // The key goes first, so that the cut cannot leave half of it behind.
 func (s Service) excerpt(text string) string {
 	const longest = 600
-	line := []rune(strings.Join(strings.FieldsFunc(s.redact(text), func(r rune) bool { return r <= ' ' || r >= 0x7f && r <= 0x9f }), " "))
+	text = s.redact(text)
+	line := []rune(strings.Join(strings.FieldsFunc(text[:min(len(text), maxErrorBody)], func(r rune) bool { return r <= ' ' || r >= 0x7f && r <= 0x9f }), " "))
 	if len(line) > longest {
 		return string(line[:longest]) + "..."
 	}

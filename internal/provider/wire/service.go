@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fruxon/internal/jsontext"
 	"io"
 	"maps"
 	"net"
@@ -132,12 +133,17 @@ func (s Service) send(ctx context.Context, method, path string, query url.Values
 // readJSON reads a body that is not a stream, and fails unless it is JSON.
 func (s Service) readJSON(response *body, from io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(from, MaxEventSize+1))
+	size := len(data)
 	data = bytes.TrimSpace(data)
-	switch {
+	switch excess := jsontext.ModelExtent.Check(data); {
 	case err != nil:
 		return nil, s.broken(response, err)
-	case len(data) > MaxEventSize:
-		return nil, s.tooLarge()
+	case size > MaxEventSize:
+		return nil, s.tooLong("in one piece", MaxEventSize)
+	case excess != nil && data[0] == '{':
+		return nil, s.tooLarge(excess.Problem)
+	case excess != nil:
+		return nil, s.notAnAPI(data[:min(len(data), maxErrorBody)])
 	case json.Valid(data):
 		return data, nil
 	case len(data) == 0 || data[0] == '{':

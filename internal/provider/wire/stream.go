@@ -9,14 +9,19 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/tmaxmax/go-sse"
-
+	"fruxon/internal/eventstream"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 )
 
-// MaxEventSize is the most bytes in one event, or in an answer that is not streamed.
-const MaxEventSize = 32 << 20
+const (
+	// MaxEventSize is the most bytes in one event, and in what an answer adds up to.
+	MaxEventSize = 32 << 20
+	// maxStreamSize counts the wrapping too, which can be a hundred times the text.
+	maxStreamSize = 512 << 20
+	// PartSize is what a call or a block counts for in an answer's size, however little it holds.
+	PartSize = 1 << 10
+)
 
 // Assembler builds one answer out of a response. It may not keep the data that it is given.
 type Assembler interface {
@@ -26,6 +31,8 @@ type Assembler interface {
 	Whole(data []byte) error
 	// Complete reports whether the answer is whole, even if nothing more arrives.
 	Complete() bool
+	// Size is about how many bytes the answer holds so far.
+	Size() int
 }
 
 // Stream posts request to path, and feeds the response to assembler. It
@@ -73,16 +80,18 @@ func startsAsEvents(reader *bufio.Reader) (bool, error) {
 
 func (s Service) readEvents(response *body, from io.Reader, assembler Assembler) error {
 	// Some servers leave out the blank line after their last event.
-	terminated := io.MultiReader(lineReader{from}, strings.NewReader("\n\n"))
+	terminated := io.MultiReader(http.MaxBytesReader(nil, io.NopCloser(from), maxStreamSize), strings.NewReader("\n\n"))
 	var scratch []byte
-	for event, err := range sse.Read(terminated, &sse.ReadConfig{MaxEventSize: MaxEventSize}) {
+	for event, err := range eventstream.Read(terminated, MaxEventSize) {
 		switch {
 		case response.caller.Err() != nil:
 			return response.caller.Err()
 		case err != nil && assembler.Complete():
 			return nil
-		case errors.Is(err, bufio.ErrTooLong):
-			return s.tooLarge()
+		case errors.Is(err, eventstream.ErrTooLong):
+			return s.tooLong("in one piece", MaxEventSize)
+		case err != nil && errors.As(err, new(*http.MaxBytesError)):
+			return s.tooLong("in one stream", maxStreamSize)
 		case err != nil:
 			return s.broken(response, err)
 		}
@@ -94,9 +103,15 @@ func (s Service) readEvents(response *body, from io.Reader, assembler Assembler)
 		if len(data) == 0 || event.Type == "ping" {
 			continue
 		}
+		if excess := jsontext.ModelExtent.Check(data); excess != nil {
+			return s.tooLarge(excess.Problem)
+		}
 		last, err := assembler.Event(data)
 		if err != nil {
 			return err
+		}
+		if assembler.Size() > MaxEventSize {
+			return s.tooLong("in one answer", MaxEventSize)
 		}
 		if last {
 			response.drain()

@@ -30,6 +30,7 @@ func (c *counter) Event(data []byte) (bool, error) {
 	return false, nil
 }
 func (c *counter) Whole([]byte) error { return nil }
+func (c *counter) Size() int          { return 0 }
 func (c *counter) Complete() bool     { return c.ended }
 
 func serviceAt(t *testing.T, address string) Service {
