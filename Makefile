@@ -9,7 +9,7 @@ GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 TAGS := urfave_cli_no_template
 # Go stamps the commit only from a repository of our own: one that git refuses would fail the
 # build, and one around this folder would lend its commit.
-STAMPED := $(shell test -d .git && git rev-parse -q --verify HEAD >/dev/null 2>&1 && echo true || echo false)
+STAMPED := $(shell test -d .git && git rev-parse -q --verify HEAD >/dev/null 2>&1 && echo auto || echo false)
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=$(TAGS) -buildvcs=$(STAMPED)
 # A static binary starts faster, but the macOS Keychain needs cgo.
 export CGO_ENABLED := $(if $(filter darwin-darwin,$(shell go env GOHOSTOS)-$(shell go env GOOS)),1,0)

@@ -20,6 +20,8 @@ const (
 	releaseTag  = "v1.2.3"
 	hostTarget  = runtime.GOOS + "/" + runtime.GOARCH
 	hostArchive = "fruxon-" + runtime.GOOS + "-" + runtime.GOARCH + ".tar.gz"
+
+	archivedFile = "internal/buildinfo/archived.txt"
 )
 
 // TestRelease installs as the README says to, each time in a new home outside the checkout.
@@ -47,6 +49,13 @@ func TestRelease(t *testing.T) {
 		user.wantCompletions()
 		user.wantLicences()
 		user.wantWholeManual()
+
+		// CI links no other target, and those for macOS and Windows are up to 1% larger.
+		binary, err := os.Stat(filepath.Join(user.home, ".local/bin/fruxon"))
+		must(t, err)
+		if binary.Size()*101/100 >= 35_000_000 {
+			t.Errorf("with %d bytes here, make dist would find another target too large", binary.Size())
+		}
 	})
 
 	t.Run("damaged archive", func(t *testing.T) {
@@ -77,7 +86,7 @@ func TestRelease(t *testing.T) {
 		// The tree lies in another repository, whose commit is not its own.
 		user.bash("git init -q; git commit -q --allow-empty -m Other; git -C '" + origin.home + "' archive --prefix source/ HEAD | tar -x")
 		wantContains(t, user.bash("cd source; make build; CI=1 bin/fruxon --version"), identity(releaseTag, `"`+commit+`"`, "null"))
-		wantContains(t, user.bash("cd source; cp '"+origin.home+"/internal/buildinfo/archived.txt' internal/buildinfo; make build VERSION=ours; CI=1 bin/fruxon --version"), identity("ours", "null", "null"))
+		wantContains(t, user.bash("cd source; cp '"+origin.home+"'/"+archivedFile+" "+archivedFile+"; make build VERSION=ours; CI=1 bin/fruxon --version"), identity("ours", "null", "null"))
 	})
 }
 
@@ -110,6 +119,8 @@ func newOrigin(t *testing.T) *sandbox {
 	s.home = filepath.Join(s.home, "origin")
 	must(t, os.Mkdir(s.home, 0o700))
 	s.bash("tar -c -C '" + repository + "' --exclude ./.git --exclude ./.cache --exclude ./bin --exclude ./dist . | tar -x --no-same-owner\n" +
+		// If git archive made the checkout, it has filled this in.
+		"grep -q Format " + archivedFile + " || echo '$Format:%H %(describe:tags)$' > " + archivedFile + "\n" +
 		"git init -q; git add .; git commit -q -m Release; git tag " + releaseTag)
 	return s
 }
