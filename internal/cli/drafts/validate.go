@@ -101,7 +101,7 @@ func whatToValidate(in validateInput) (agent, path string, err error) {
 	if agent == "" {
 		tracked := working.TrackedAgents()
 		if len(tracked) != 1 {
-			return "", "", exitcode.New(exitcode.Usage, "missing_argument", "fruxon agents draft validate needs an agent or --file, as this folder tracks %s.", render.Count(len(tracked), "draft")).
+			return "", "", exitcode.New(exitcode.Usage, "missing_argument", "fruxon agents draft validate needs an agent or --file.").
 				WithHint("Did you mean fruxon agents draft validate %s?", cmp.Or(strings.Join(tracked, "|"), "--file FILE"))
 		}
 		agent = tracked[0]
