@@ -25,6 +25,8 @@ func (engine) OpenLocal(ctx context.Context, home, version string, getenv func(s
 	return embedded.Open(ctx, home, version, getenv)
 }
 
+func (engine) CheckLocal(ctx context.Context, home string) error { return embedded.Check(ctx, home) }
+
 func main() { os.Exit(run()) }
 
 func run() int {

@@ -41,6 +41,7 @@ import (
 type Engine interface {
 	// OpenLocal opens the embedded workspace.
 	OpenLocal(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error)
+	doctor.Store
 	serve.Host
 }
 
@@ -58,7 +59,7 @@ func App(version string, engine Engine) *command.App {
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
 			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
 			tools.Commands(), skills.Commands(), integrations.Commands(), providers.Commands(),
-			signin.Commands(), keys.Commands(), serve.Commands(version, engine), mcp.Commands(version, open), rawapi.Commands(), grants.Commands(), doctor.Commands(), guides.Commands(),
+			signin.Commands(), keys.Commands(), serve.Commands(version, engine), mcp.Commands(version, open), rawapi.Commands(), grants.Commands(), doctor.Commands(engine), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {
 			home, err := c.Home()

@@ -37,7 +37,8 @@ func (s *stdout) Write(data []byte) (int, error) {
 }
 
 func outputClosed(cause error) error {
-	return exitcode.New(exitcode.Generic, "output_closed", "Cannot write the output: %w.", cause)
+	return exitcode.New(exitcode.Generic, "output_closed", "Cannot write the output: %w.", cause).
+		WithHint("Check the reader or the disk that it goes to. What the command changed stays changed, so look before you repeat it.")
 }
 
 // output is where and how one call's results and diagnostics are written.

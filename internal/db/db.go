@@ -8,13 +8,11 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/url"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	"modernc.org/sqlite"
 	sqlitecode "modernc.org/sqlite/lib"
 
 	"fruxon/internal/exitcode"
@@ -41,10 +39,11 @@ type Querier interface {
 
 // OpenSQLite opens the file at an absolute path, and creates it if need be.
 func OpenSQLite(ctx context.Context, path string) (*DB, error) {
-	// SQLite would make the file readable by all, and gives its logs the same mode.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		file.Close()
+	created, err := createFile(path)
+	if err != nil {
+		return nil, err
 	}
+	defer created()
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{
 		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)"},
 		"_txlock": {"immediate"},
@@ -78,7 +77,7 @@ func prepare(ctx context.Context, db *DB, err error) (*DB, error) {
 	}
 	if err != nil {
 		db.Close()
-		return nil, Explain(err)
+		return nil, err
 	}
 	return db, nil
 }
@@ -113,13 +112,13 @@ type beginner interface {
 func transact(ctx context.Context, on beginner, change func(tx Querier) error) error {
 	tx, err := on.BeginTx(ctx, nil)
 	if err != nil {
-		return Explain(err)
+		return err
 	}
 	defer func() { _ = tx.Rollback() }()
 	if err := change(tx); err != nil {
-		return Explain(err)
+		return err
 	}
-	return Explain(tx.Commit())
+	return tx.Commit()
 }
 
 // Changed runs a statement and reports whether it touched a row: the second
@@ -167,27 +166,3 @@ func Missing(err error) bool { return errors.Is(err, sql.ErrNoRows) }
 
 // Now is the time as it is stored.
 func Now() int64 { return time.Now().UnixMilli() }
-
-func sqliteCode(err error) int {
-	if fault := new(sqlite.Error); errors.As(err, &fault) {
-		const primaryCode = 0xff
-		return fault.Code() & primaryCode
-	}
-	return sqlitecode.SQLITE_OK
-}
-
-// Explain gives the faults of the file under a database their next step.
-func Explain(err error) error {
-	switch sqliteCode(err) {
-	case sqlitecode.SQLITE_BUSY:
-		return exitcode.New(exitcode.Server, "store_busy", "Another process held the database for over %s: %w.", busyLimit, err).
-			WithHint("Try again. If it lasts, look for a stopped fruxon process.").AsRetryable()
-	case sqlitecode.SQLITE_FULL, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_READONLY, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_PERM:
-		return exitcode.New(exitcode.Generic, "store_unwritable", "Cannot write the database: %w.", err).
-			WithHint("Check the free space and permissions of FRUXON_HOME (~/.fruxon by default).")
-	case sqlitecode.SQLITE_CORRUPT, sqlitecode.SQLITE_NOTADB:
-		return exitcode.New(exitcode.Generic, "store_corrupt", "The database is damaged: %w.", err).
-			WithHint("Restore local.db in FRUXON_HOME (~/.fruxon by default), or move it away to start afresh. It was not changed.")
-	}
-	return err
-}

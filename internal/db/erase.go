@@ -30,5 +30,5 @@ func (db *DB) Erase(ctx context.Context, table string, where *Conditions) (count
 		return count, exitcode.New(exitcode.Server, "store_busy", "The rows are deleted, but another process kept their text from being erased from the database's files.").
 			WithHint("Run the same command again.").AsRetryable()
 	}
-	return count, Explain(err)
+	return count, err
 }

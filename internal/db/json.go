@@ -29,7 +29,10 @@ func (c JSONColumn) Scan(column any) error {
 	case nil:
 		return nil
 	case string:
-		return json.Unmarshal([]byte(text), c.target)
+		if err := json.Unmarshal([]byte(text), c.target); err != nil {
+			return corrupt(err)
+		}
+		return nil
 	}
-	return fmt.Errorf("a JSON column holds %T", column)
+	return corrupt(fmt.Errorf("a JSON column holds %T", column))
 }

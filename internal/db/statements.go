@@ -20,7 +20,7 @@ func (sqliteFile) Driver() driver.Driver { return &sqlite.Driver{} }
 func (address sqliteFile) Connect(context.Context) (driver.Conn, error) {
 	conn, err := address.Driver().Open(string(address))
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	return &cachingConn{sqliteConn: conn.(sqliteConn), idle: map[string]statement{}}, nil
 }
@@ -55,9 +55,9 @@ func (c *cachingConn) PrepareContext(ctx context.Context, query string) (driver.
 	}
 	parsed, err := c.sqliteConn.PrepareContext(ctx, query)
 	if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
-	return &lentStatement{parsed.(statement), c, query}, nil
+	return &lentStatement{explainedStatement{parsed.(statement)}, c, query}, nil
 }
 
 func (c *cachingConn) Close() error {

@@ -30,6 +30,16 @@ func Open(ctx context.Context, home, version string, getenv func(string) string)
 	}), closeAll), nil
 }
 
+// Check fails if the database in home does not open, or is damaged anywhere.
+func Check(ctx context.Context, home string) error {
+	database, err := db.OpenSQLite(ctx, workspace.DatabasePath(home))
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	return database.Check(ctx)
+}
+
 func openRunner(ctx context.Context, home string, getenv func(string) string) (r *runner.Runner, closeAll func(), err error) {
 	if err := workspace.MakeHome(home); err != nil {
 		return nil, nil, err

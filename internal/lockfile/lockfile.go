@@ -58,9 +58,13 @@ func Read(path string) (Tools, error) {
 	if _, err := userfile.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil, exitcode.New(exitcode.NotFound, "no_lock_file", "There is no lock file %s.", path).WithHint("Write one with: fruxon tools lock")
 	}
-	file, err := document.Load(path)
+	data, err := document.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	file, err := document.Parse(path, data)
+	if err != nil {
+		return nil, invalid("%w", err)
 	}
 	var locked content
 	if _ = json.Unmarshal(file.JSON, &locked); locked.LockVersion != formatVersion {

@@ -12,7 +12,7 @@ import (
 // hitsEverySample tells a fault of the budget or the provider's set-up from one sample's failure.
 func hitsEverySample(failure *exitcode.Error) bool {
 	return slices.Contains([]exitcode.Code{exitcode.Auth, exitcode.NotFound, exitcode.Network}, failure.Code) ||
-		slices.Contains([]string{budgetExceeded, "price_unknown", "usage_unknown", "model_required", "config_mismatch", "unsupported_capability"}, failure.Reason)
+		slices.Contains([]string{budgetExceeded, db.ReasonUnwritable, "price_unknown", "usage_unknown", "model_required", "config_mismatch", "unsupported_capability"}, failure.Reason)
 }
 
 // sharedFault is the provider's failure, if it left one side with no reply at all.

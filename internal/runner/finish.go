@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 
 	"fruxon/internal/api"
 	"fruxon/internal/db"
@@ -40,7 +41,8 @@ func (r *recorder) finish(reply engine.Reply, err error) (parent *runs.Lease) {
 		return err
 	}
 	if unstored := r.commit(ctx, step, frames); unstored != nil {
-		r.live.add(api.NewEvent(api.NewErrorEvent(exitcode.From(unstored))))
+		r.lease.Drop()
+		r.live.add(api.NewEvent(api.NewErrorEvent(r.failure(unstored))))
 		return nil
 	}
 	if asks && r.run.input.Sandbox == nil {
@@ -49,13 +51,22 @@ func (r *recorder) finish(reply engine.Reply, err error) (parent *runs.Lease) {
 	return parent
 }
 
+// failure leads from a full disk to resume, as a new run would repeat this one's writes.
+func (r *recorder) failure(err error) *exitcode.Error {
+	failure := *exitcode.From(err)
+	if failure.Reason == db.ReasonUnwritable {
+		failure.Hint += fmt.Sprintf(" Then fruxon agents executions resume %s %s goes on from where it stopped.", r.lease.Record.AgentID, r.lease.Record.ID)
+	}
+	return &failure
+}
+
 func (r *recorder) outcome(reply engine.Reply, err error) (runs.Step, api.EventData) {
 	record := r.lease.Record
 	step := runs.Step{End: &runs.End{Status: api.Completed, Time: db.Now()}}
 	result := api.RunResult{Response: reply.Text, SessionID: record.SessionID, ExecutionRecordID: record.ID, Status: api.RunCompleted, EndTime: step.End.Time}
 	r.tally.Truncated = reply.Truncated
 	if err != nil {
-		step.End.Status, step.End.Error = api.Failed, r.secrets.failure(exitcode.From(err))
+		step.End.Status, step.End.Error = api.Failed, r.secrets.failure(r.failure(err))
 		if step.End.Error.Reason == exitcode.Cancelled().Reason {
 			step.End.Status = api.Cancelled
 		} else if step.End.Error.Reason == budgetExceeded && r.frames.turns == 0 {

@@ -72,7 +72,7 @@ func (r *Runner) askJudge(ctx context.Context, who api.Principal, metric api.Met
 		cost := opened.Cost(turn)
 		total = total.Add(cost)
 		if err := budgets.Spend(context.WithoutCancel(ctx), r.Runs.DB, who.Workspace, agent, api.Test, cost.TotalCost); err != nil {
-			return opinion, total, db.Explain(err)
+			return opinion, total, err
 		}
 		// Only a whole answer counts: an object amid prose could be a quotation of the reply.
 		if opinion = (judgeOpinion{}); json.Unmarshal([]byte(unfenced(turn.Text)), &opinion) == nil && opinion.usable() {

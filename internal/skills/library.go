@@ -93,10 +93,14 @@ func (l Library) Get(name string) (Skill, error) {
 		_, err = os.Stat(filepath.Join(stored.Folder, MainFile))
 	}
 	if err != nil {
-		return Skill{}, exitcode.New(exitcode.Validation, "skill_damaged", "The skill %s is damaged: %w.", name, err).
-			WithHint("Import it again with --replace, or run: fruxon skills remove %s", name)
+		return Skill{}, damaged(name, err)
 	}
 	return stored.Skill, nil
+}
+
+func damaged(name string, cause error) error {
+	return exitcode.New(exitcode.Validation, "skill_damaged", "The skill %s is damaged: %s.", name, strings.TrimSuffix(cause.Error(), ".")).
+		WithHint("Import it again with --replace, or run: fruxon skills remove %s", name)
 }
 
 func (l Library) absent(name string) error {
@@ -113,11 +117,16 @@ func (l Library) inaccessible(cause error) error {
 // Body returns the skill's instructions, without their frontmatter.
 func (s Skill) Body() (string, error) {
 	text, err := s.Text(MainFile)
-	if err != nil {
+	if exitcode.Is(err, exitcode.NotFound) {
 		return "", err
+	} else if err != nil {
+		return "", damaged(s.Name, err)
 	}
 	parsed, err := Parse(MainFile, s.Name, []byte(text))
-	return parsed.Body, err
+	if err != nil {
+		return "", damaged(s.Name, err)
+	}
+	return parsed.Body, nil
 }
 
 // OtherFiles lists what the skill holds beside MainFile.

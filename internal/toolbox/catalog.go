@@ -75,7 +75,7 @@ func (c *Catalog) Add(ctx context.Context, definition Definition, replace bool) 
 func (c *Catalog) store(ctx context.Context, definition Definition, replace bool) (Addition, error) {
 	definition.Env = slices.Clone(definition.Env) // Carrying secrets over marks them.
 	addition := Addition{Definition: definition, Change: Added}
-	err := c.file.update(ctx, func(all definitions) (_ definitions, err error) {
+	err := c.file.updateWith(ctx, func(all definitions) (definitions, error) {
 		at := all.index(definition.Name)
 		if at < 0 {
 			return append(all, definition), nil
@@ -90,10 +90,9 @@ func (c *Catalog) store(ctx context.Context, definition Definition, replace bool
 			return nil, alreadyDefined(old.Name, difference)
 		}
 		addition.Change, addition.replaced = Replaced, old
-		addition.DeletedSecrets, err = c.handOverSecrets(ctx, old, definition)
-		all[at] = definition
-		return all, err
-	})
+		addition.DeletedSecrets, all[at] = handOverSecrets(old, definition), definition
+		return all, nil
+	}, func() error { return c.deleteSecrets(ctx, addition.replaced, addition.DeletedSecrets) })
 	return addition, err
 }
 
@@ -107,15 +106,15 @@ func alreadyDefined(name, difference string) error {
 // If the keychain fails the definition stays, so that no secret is orphaned.
 func (c *Catalog) Remove(ctx context.Context, name string) (deletedSecrets []string, err error) {
 	var removed Definition
-	err = c.file.update(ctx, func(all definitions) (definitions, error) {
+	err = c.file.updateWith(ctx, func(all definitions) (definitions, error) {
 		at, err := all.find(name)
 		if err != nil {
 			return nil, err
 		}
 		removed = all[at]
-		deletedSecrets, err = c.handOverSecrets(ctx, removed, Definition{})
-		return slices.Delete(all, at, at+1), err
-	})
+		deletedSecrets = handOverSecrets(removed, Definition{})
+		return slices.Delete(all, at, at+1), nil
+	}, func() error { return c.deleteSecrets(ctx, removed, deletedSecrets) })
 	c.discardUnused(ctx, removed)
 	return deletedSecrets, err
 }

@@ -112,6 +112,11 @@ func (d Definition) checkOrigin() error {
 
 // update writes what change returns, unless it fails. Other processes wait their turn.
 func (f catalogFile) update(ctx context.Context, change func(definitions) (definitions, error)) error {
+	return f.updateWith(ctx, change, func() error { return nil })
+}
+
+// updateWith also takes a step that cannot be undone, once the disk has had room for the change.
+func (f catalogFile) updateWith(ctx context.Context, change func(definitions) (definitions, error), step func() error) error {
 	unlock, err := f.lock(ctx)
 	if err != nil {
 		return err
@@ -126,13 +131,18 @@ func (f catalogFile) update(ctx context.Context, change func(definitions) (defin
 	}
 	slices.SortFunc(all, func(a, b Definition) int { return strings.Compare(a.Name, b.Name) })
 	data, err := json.MarshalIndent(catalogDocument{Version: formatVersion, Tools: all}, "", "  ")
+	staged := f.path() + ".new"
 	if err == nil {
-		err = atomic.WriteFile(f.path(), bytes.NewReader(append(data, '\n')))
-	}
-	if err == nil {
-		err = os.Chmod(f.path(), 0o600) // The write keeps the mode of a file that was copied in.
+		err = atomic.WriteFile(staged, bytes.NewReader(append(data, '\n')))
 	}
 	if err != nil {
+		return f.inaccessible(err)
+	}
+	defer os.Remove(staged)
+	if err := step(); err != nil {
+		return err
+	}
+	if err := atomic.ReplaceFile(staged, f.path()); err != nil {
 		return f.inaccessible(err)
 	}
 	return nil

@@ -48,7 +48,7 @@ func (c *Catalog) SetSecret(ctx context.Context, tool Definition, variable, valu
 		return "", exitcode.New(exitcode.Validation, "invalid_secret", "The secret is empty, is over %d KiB, or holds a NUL byte.", LongestSecret>>10).
 			WithHint("Check what is piped in. Encode a binary value as base64.")
 	}
-	err := c.file.update(ctx, func(all definitions) (definitions, error) {
+	err := c.file.updateWith(ctx, func(all definitions) (definitions, error) {
 		at, err := all.find(tool.Name)
 		if err != nil {
 			return nil, err
@@ -62,8 +62,8 @@ func (c *Catalog) SetSecret(ctx context.Context, tool Definition, variable, valu
 			return nil, err
 		}
 		current.variable(variable).Stored = true
-		return all, c.secrets.Set(ctx, current.account(variable), value)
-	})
+		return all, nil
+	}, func() error { return c.secrets.Set(ctx, tool.account(variable), value) })
 	return c.secrets.Backend(), err
 }
 
@@ -116,15 +116,15 @@ func (all definitions) markStored(tool Definition, variable string, stored bool)
 
 // DeleteSecret removes a variable's value from the keychain, however it got there.
 func (c *Catalog) DeleteSecret(ctx context.Context, tool Definition, variable string) error {
-	return c.file.update(ctx, func(all definitions) (definitions, error) {
+	return c.file.updateWith(ctx, func(all definitions) (definitions, error) {
 		all.markStored(tool, variable, false)
-		return all, c.secrets.Delete(ctx, tool.account(variable))
-	})
+		return all, nil
+	}, func() error { return c.secrets.Delete(ctx, tool.account(variable)) })
 }
 
 // handOverSecrets lets next keep the secrets that it still declares for the
-// same command, and deletes the others.
-func (c *Catalog) handOverSecrets(ctx context.Context, old, next Definition) (deleted []string, err error) {
+// same command, and names the others.
+func handOverSecrets(old, next Definition) (unclaimed []string) {
 	for _, variable := range old.Env {
 		if !variable.Stored {
 			continue
@@ -133,10 +133,16 @@ func (c *Catalog) handOverSecrets(ctx context.Context, old, next Definition) (de
 			heir.Stored = true
 			continue
 		}
-		if err := c.secrets.Delete(ctx, old.account(variable.Name)); err != nil {
-			return nil, err
-		}
-		deleted = append(deleted, variable.Name)
+		unclaimed = append(unclaimed, variable.Name)
 	}
-	return deleted, nil
+	return unclaimed
+}
+
+func (c *Catalog) deleteSecrets(ctx context.Context, tool Definition, variables []string) error {
+	for _, variable := range variables {
+		if err := c.secrets.Delete(ctx, tool.account(variable)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -12,10 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
 	"fruxon/internal/exitcode"
@@ -73,28 +71,24 @@ func LoadConfig(home string) (Config, error) {
 	if err == nil {
 		err = json.Unmarshal(data, &config)
 	}
+	// First, as a newer format may have changed a field's type.
+	if config.Version > configVersion {
+		return config, exitcode.New(exitcode.Validation, "newer_format", "%s was written by a newer fruxon.", path).WithHint("Upgrade fruxon. The file was not changed.")
+	}
 	if err != nil {
 		return config, exitcode.New(exitcode.Validation, "config_unreadable", "Cannot read %s: %w.", path, err).
 			WithHint("Mend it, or move it away and run fruxon init. It was not changed.")
-	}
-	if config.Version > configVersion {
-		return config, exitcode.New(exitcode.Validation, "newer_format", "%s was written by a newer fruxon.", path).WithHint("Upgrade fruxon.")
 	}
 	return config, nil
 }
 
 // UpdateConfig changes the settings under a lock, so that no other process's change is lost.
 func UpdateConfig(ctx context.Context, home string, change func(*Config)) (Config, error) {
-	if err := MakeHome(home); err != nil {
+	unlock, err := Lock(ctx, home, filepath.Base(ConfigPath(home)))
+	if err != nil {
 		return Config{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	lock := flock.New(ConfigPath(home) + ".lock")
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return Config{}, unwritable(home, err)
-	}
-	defer lock.Close()
+	defer unlock()
 	config, err := LoadConfig(home)
 	if err != nil {
 		return config, err
@@ -102,7 +96,7 @@ func UpdateConfig(ctx context.Context, home string, change func(*Config)) (Confi
 	change(&config)
 	config.Version = configVersion
 	if err := atomic.WriteFile(ConfigPath(home), bytes.NewReader(jsontext.Indent(jsontext.Of(config)))); err != nil {
-		return config, unwritable(home, err)
+		return config, Unwritable(home, err)
 	}
 	return config, nil
 }
@@ -110,12 +104,13 @@ func UpdateConfig(ctx context.Context, home string, change func(*Config)) (Confi
 // MakeHome creates the state folder, for this user alone.
 func MakeHome(home string) error {
 	if err := os.MkdirAll(home, 0o700); err != nil {
-		return unwritable(home, err)
+		return Unwritable(home, err)
 	}
 	return nil
 }
 
-func unwritable(home string, err error) error {
+// Unwritable is the failure to write in the state folder, or in one of its own.
+func Unwritable(home string, err error) error {
 	return exitcode.New(exitcode.Generic, "home_unwritable", "Cannot write in %s: %w.", home, err).
 		WithHint("Check its permissions and free space, or set FRUXON_HOME to another folder.")
 }

@@ -108,7 +108,10 @@ func readKey(ctx context.Context, home string, target Target, store keychain.Bac
 	}
 	login := "fruxon login --workspace " + shellescape.Quote(target.Name)
 	var key storedKey
-	if json.Unmarshal(record, &key) != nil || key.Token == "" {
+	if err := json.Unmarshal(record, &key); err != nil && store == PlainFile && record != nil {
+		return "", exitcode.New(exitcode.Auth, "key_unreadable", "The key of the workspace %q, in %s, is damaged. Nothing was sent.", target.Name, KeyPath(home, target.Name)).
+			WithHint("Run %s --token KEY.", login)
+	} else if err != nil || key.Token == "" {
 		return "", exitcode.New(exitcode.Auth, "key_lost", "The key of the workspace %q was put in the %s store, and cannot be found now. Nothing was sent.", target.Name, StoreSource(store)).
 			WithHint("Set FRUXON_KEYRING as it was then, or run %s --token KEY.", login)
 	}
@@ -142,14 +145,14 @@ func writeKeyFile(path string, record []byte) error {
 		}
 	}
 	if err != nil {
-		return unwritable(filepath.Dir(path), err)
+		return Unwritable(filepath.Dir(path), err)
 	}
 	return nil
 }
 
 func removeKeyFile(path string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return unwritable(filepath.Dir(path), err)
+		return Unwritable(filepath.Dir(path), err)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@
 package doctor
 
 import (
+	"context"
 	"fmt"
 
 	"fruxon/internal/cli/checks"
@@ -16,8 +17,13 @@ type input struct {
 	Offline bool `flag:"offline" help:"Do not call a workspace that is on a server."`
 }
 
+// Store is the local workspace's database, whose damage no one request would show.
+type Store interface {
+	CheckLocal(ctx context.Context, home string) error
+}
+
 // Commands returns doctor.
-func Commands() []command.Command {
+func Commands(store Store) []command.Command {
 	return []command.Command{command.Spec[input, checks.Audit]{
 		Path: "doctor", Summary: "Check this machine's set-up, and say how to fix it.", Effect: command.Read,
 		Help: "It looks at the state folder, workspace, keychain, providers and tools. It repairs nothing, calls no provider and starts no tool. A failed check is exit 12; a warning is exit 0.",
@@ -25,7 +31,8 @@ func Commands() []command.Command {
 			{Command: "fruxon doctor", Description: "Find out why nothing runs"},
 			{Command: `fruxon doctor --offline --jq '.checks[] | select(.hint != "")'`, Description: "Show only what needs fixing"},
 		},
-		Run: run, Text: func(p *render.Printer, audit checks.Audit) { audit.Print(p) },
+		Run:  func(c *command.Call, in input) (checks.Audit, error) { return run(c, in, store) },
+		Text: func(p *render.Printer, audit checks.Audit) { audit.Print(p) },
 	}}
 }
 
@@ -33,6 +40,7 @@ func Commands() []command.Command {
 type exam struct {
 	checks.Audit
 	call    *command.Call
+	store   Store
 	offline bool
 	home    string
 	secrets *keychain.Keychain
@@ -42,8 +50,8 @@ type exam struct {
 	remote    bool                 // The workspace is on a server.
 }
 
-func run(c *command.Call, in input) (checks.Audit, error) {
-	e := &exam{call: c, offline: in.Offline}
+func run(c *command.Call, in input, store Store) (checks.Audit, error) {
+	e := &exam{call: c, store: store, offline: in.Offline}
 	var err error
 	if e.home, err = c.Home(); err != nil {
 		e.report(stateTitle, checks.Fail, err)

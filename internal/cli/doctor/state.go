@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fruxon/internal/cli/checks"
+	"fruxon/internal/skills"
 	"fruxon/internal/toolbox"
 	"fruxon/internal/workspace"
 )
@@ -28,6 +29,22 @@ func (e *exam) checkState() {
 		e.report("Tool catalog", checks.Fail, err)
 	} else {
 		e.note("Tool catalog", checks.OK, "Tools defined: %d.", len(e.tools))
+	}
+	e.checkSkills()
+}
+
+// checkSkills only warns, as a run goes without a skill that it cannot load.
+func (e *exam) checkSkills() {
+	library := skills.Open(e.home)
+	names, _ := library.Names() // checkFolder reports a folder that is out of reach.
+	for _, name := range names {
+		skill, err := library.Get(name)
+		if err == nil {
+			_, err = skill.Body()
+		}
+		if err != nil {
+			e.report("Skill "+name, checks.Warn, err)
+		}
 	}
 }
 

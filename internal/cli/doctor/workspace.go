@@ -39,14 +39,14 @@ func (e *exam) checkWorkspace() {
 func (e *exam) checkLocal() {
 	path := workspace.DatabasePath(e.home)
 	// Opening it would create it.
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		e.Add(checks.Check{
 			Title: workspaceTitle, Status: checks.Warn, Code: "no_workspace",
 			Detail: "The workspace local is chosen, but has not been created.", Hint: "Run fruxon init.",
 		})
 		return
 	}
-	if err := ask(e, api.ListAgents, api.AgentQuery{Paging: api.Paging{PageSize: 1}}); err != nil {
+	if err := e.store.CheckLocal(e.call.Ctx, e.home); err != nil {
 		e.report(workspaceTitle, checks.Fail, err)
 		return
 	}

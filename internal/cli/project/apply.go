@@ -68,6 +68,13 @@ func apply(c *command.Call, in applyInput) (Applied, error) {
 	if err != nil {
 		return applied, err
 	}
+	if !in.DryRun {
+		done, err := takeTurn(c)
+		if err != nil {
+			return applied, err
+		}
+		defer done()
+	}
 	steps, err := plan(c, sources, in.applyOptions)
 	if err != nil {
 		return applied, err

@@ -74,6 +74,11 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 	if err != nil || in.Dir == "" {
 		return result, err
 	}
+	done, err := takeTurn(c)
+	if err != nil {
+		return result, err
+	}
+	defer done()
 	if result.Files, err = writeStarter(in.Dir, chosen); err != nil {
 		return result, err
 	}

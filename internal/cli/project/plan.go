@@ -12,6 +12,7 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/lint"
+	"fruxon/internal/workspace"
 )
 
 // Action is what loading a file does to the workspace.
@@ -46,6 +47,20 @@ type step struct {
 	file    *agentfile.File
 	options applyOptions
 	do      func(*Outcome) error // Set for what is not an agent.
+}
+
+// takeTurn keeps a plan for the local workspace true until it is carried out:
+// two at once would each create what neither had found.
+func takeTurn(c *command.Call) (done func(), err error) {
+	// A workspace that cannot be reached is for the plan to report, after the faults of the files.
+	if target, _ := c.Client(); target == nil || !target.Embedded() {
+		return func() {}, nil
+	}
+	home, err := c.Home()
+	if err != nil {
+		return nil, err
+	}
+	return workspace.Lock(c.Ctx, home, "apply")
 }
 
 // plan checks every file, and changes nothing.

@@ -97,7 +97,7 @@ func (s Store) Set(ctx context.Context, who api.Principal, request api.BudgetPay
 			amount = $5, thresholds = COALESCE(NULLIF($6, 'null'), budgets.thresholds), enforced = COALESCE($7, budgets.enforced), modified_at = $8`,
 		who.Workspace, ref.Agent, ref.Origin, ref.Period, changes.Amount, db.JSON(changes.ThresholdRules), changes.EnforceLimit, db.Now())
 	if err != nil {
-		return api.Budget{}, db.Explain(err)
+		return api.Budget{}, err
 	}
 	return s.Get(ctx, who, ref)
 }
@@ -108,5 +108,5 @@ func (s Store) Delete(ctx context.Context, who api.Principal, ref api.BudgetRef)
 	if err == nil {
 		_, err = s.DB.ExecContext(ctx, "DELETE FROM budgets WHERE workspace = $1 AND agent = $2 AND origin = $3 AND period = $4", who.Workspace, ref.Agent, ref.Origin, ref.Period)
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

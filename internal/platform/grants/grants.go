@@ -55,7 +55,7 @@ func (s Store) Put(ctx context.Context, who api.Principal, request api.Payload[a
 	}
 	_, err = s.DB.ExecContext(ctx, "INSERT INTO grants VALUES ($1, $2, $3, $4, $5) ON CONFLICT (workspace, kind, subject, grantee) DO UPDATE SET content = $5",
 		who.Workspace, grant.Kind, grant.Subject, grant.User, db.JSON(grant))
-	return grant, db.Explain(err)
+	return grant, err
 }
 
 // Delete withdraws a grant.
@@ -64,5 +64,5 @@ func (s Store) Delete(ctx context.Context, who api.Principal, ref api.GrantRef) 
 	if err == nil && !deleted {
 		return api.None{}, exitcode.New(exitcode.NotFound, "grant_not_found", "There is no such grant.").WithHint("fruxon grants list shows them.")
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

@@ -88,7 +88,7 @@ func (s Store) CreateConfig(ctx context.Context, who api.Principal, request api.
 		return created, exitcode.New(exitcode.Conflict, "config_exists", "The integration %s has a config named %q already.", owner.ID, config.DisplayName).
 			WithHint("Choose another --name, or delete that one.")
 	}
-	return created, db.Explain(err)
+	return created, err
 }
 
 func readSettings(owner api.NewIntegration, given map[string]string) (apitool.Values, error) {

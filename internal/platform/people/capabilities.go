@@ -48,7 +48,7 @@ func (s Store) CreateCapability(ctx context.Context, who api.Principal, request 
 	if err == nil && !added {
 		err = capabilityTaken(created.Name)
 	}
-	return created, db.Explain(err)
+	return created, err
 }
 
 // UpdateCapability sets the fields that are given. A new name reaches everyone's expertise.

@@ -189,7 +189,7 @@ func (s Store) Switch(enabled bool) func(context.Context, api.Principal, api.Par
 		if p.Enabled, p.DisabledAt, p.ModifiedAt = enabled, nil, now; !enabled {
 			p.DisabledAt = &now
 		}
-		return p.Participant, db.Explain(write(ctx, s.DB, who, p))
+		return p.Participant, write(ctx, s.DB, who, p)
 	}
 }
 
@@ -202,5 +202,5 @@ func (s Store) Delete(ctx context.Context, who api.Principal, ref api.Participan
 	if err == nil {
 		_, err = s.DB.ExecContext(ctx, "DELETE FROM participants WHERE workspace = $1 AND id = $2", who.Workspace, p.ID)
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

@@ -72,7 +72,7 @@ func (s Store) CreatePin(ctx context.Context, who api.Principal, request api.Pay
 	if err == nil && !added {
 		err = exitcode.New(exitcode.Conflict, "pin_exists", "The agent %s already has a pin for %s.", pin.AgentID, pin.Capability).WithHint("Delete it first. fruxon consult-pins list --agent %s shows its id.", pin.AgentID)
 	}
-	return pin, db.Explain(err)
+	return pin, err
 }
 
 // DeletePin removes one.
@@ -81,5 +81,5 @@ func (s Store) DeletePin(ctx context.Context, who api.Principal, ref api.Consult
 	if err == nil {
 		_, err = s.DB.ExecContext(ctx, "DELETE FROM consult_pins WHERE workspace = $1 AND id = $2", who.Workspace, ref.Pin)
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

@@ -116,5 +116,5 @@ func (s Store) Unbind(ctx context.Context, who api.Principal, ref api.BindingRef
 	if err == nil {
 		_, err = s.DB.ExecContext(ctx, dropBinding, who.Workspace, ref.Agent, p.ID)
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

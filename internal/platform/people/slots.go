@@ -65,11 +65,11 @@ func (s Store) BindSlot(ctx context.Context, who api.Principal, request api.Slot
 	}
 	_, err = s.DB.ExecContext(ctx, "INSERT INTO slot_bindings VALUES ($1, $2, $3, $4, $5) ON CONFLICT (workspace, agent, slot) DO UPDATE SET participant = $4, document = $5",
 		who.Workspace, request.Agent, request.Slot, participant, db.JSON(binding))
-	return binding, db.Explain(err)
+	return binding, err
 }
 
 // UnbindSlot removes a slot's binding, if it has one.
 func (s Store) UnbindSlot(ctx context.Context, who api.Principal, ref api.SlotRef) (api.None, error) {
 	_, err := s.DB.ExecContext(ctx, "DELETE FROM slot_bindings WHERE workspace = $1 AND agent = $2 AND slot = $3", who.Workspace, ref.Agent, ref.Slot)
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

@@ -92,7 +92,7 @@ func (s Store) Delete(ctx context.Context, who api.Principal, ref api.ProviderCo
 		}
 	}
 	_, err = s.DB.ExecContext(ctx, "DELETE FROM provider_configs WHERE workspace = $1 AND id = $2", who.Workspace, config.ID)
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }
 
 // deployedOn lists the agents whose deployed revision names the config.

@@ -62,7 +62,7 @@ func (s Store) insert(ctx context.Context, who api.Principal, config api.Provide
 		return api.ProviderConfig{}, exitcode.New(exitcode.Conflict, "config_exists", "A provider config named %q exists already.", config.DisplayName).
 			WithHint("Choose another --name, or delete that one. fruxon llm-providers configs list shows it.")
 	}
-	return created, db.Explain(err)
+	return created, err
 }
 
 func requireAdmin(who api.Principal, config api.ProviderConfig) error {

@@ -133,6 +133,9 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 	if s.Replicated {
 		return nil
 	}
+	if err := s.Owner.endDropped(ctx); err != nil {
+		return err
+	}
 	type held struct {
 		lease          Lease
 		owner, machine string

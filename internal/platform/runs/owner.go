@@ -9,6 +9,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/uuid"
+
+	"fruxon/internal/workspace"
 )
 
 // Owner is this process as a holder of leases. It keeps a file locked for as
@@ -20,6 +22,7 @@ type Owner struct {
 	register         func() error
 	machine          func() string
 	followers        followers
+	dropped sync.Map // Of *Lease: runs that are over, but stored as in progress.
 	writing, reading turns
 }
 
@@ -28,10 +31,14 @@ func NewOwner(folder string) *Owner {
 	o := &Owner{id: uuid.NewString(), folder: folder, writing: make(turns, 1), reading: make(turns, readers)}
 	o.lock = flock.New(filepath.Join(folder, o.id))
 	o.register = sync.OnceValue(func() error {
-		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return err
+		err := os.MkdirAll(folder, 0o700)
+		if err == nil {
+			err = o.lock.Lock()
 		}
-		return o.lock.Lock()
+		if err != nil {
+			return workspace.Unwritable(folder, err)
+		}
+		return nil
 	})
 	o.machine = sync.OnceValue(func() string {
 		host, _ := os.Hostname() // Without one, the folder alone tells machines apart.

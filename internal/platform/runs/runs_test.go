@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/db"
@@ -173,6 +174,25 @@ func TestWhoSeesARun(t *testing.T) {
 		session := must(store.Session(ctx, c.who, "bot", "chat", api.Test))
 		if !slices.EqualFunc(session, c.session, func(got api.Record, want api.RecordRef) bool { return got.ID == want.Record }) {
 			t.Errorf("%v has the session %+v", c.who, session)
+		}
+	}
+}
+
+func TestADroppedRunEndsOnceItCan(t *testing.T) {
+	store, ctx := newStore(t), t.Context()
+	other := process(t, store.DB, store.Owner.folder)
+	for _, reader := range []Store{store, other} {
+		lease, ref := start(store, api.Test)
+		must(store.DB.ExecContext(ctx, "ALTER TABLE frames RENAME TO out_of_reach"))
+		lease.Drop()
+		if got, err := store.Get(ctx, ann, ref); err == nil {
+			t.Errorf("its owner reads it as %s", got.Status)
+		}
+		must(store.DB.ExecContext(ctx, "ALTER TABLE out_of_reach RENAME TO frames"))
+		limited, cancel := context.WithTimeout(ctx, time.Minute)
+		err := reader.Follow(limited, ann, api.FollowRequest{RecordRef: ref}, func(api.Event) error { return nil })
+		if cancel(); err != nil || must(reader.Get(ctx, ann, ref)).Reason != "interrupted" {
+			t.Errorf("following it gave %v", err)
 		}
 	}
 }

@@ -26,7 +26,7 @@ type Session[Settings any] struct {
 func (s Store[Settings]) Open(ctx context.Context, who api.Principal, agent string, settings Settings) (Session[Settings], error) {
 	session := Session[Settings]{ID: uuid.NewString(), Agent: agent, Settings: settings}
 	_, err := s.DB.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, FALSE, '', $5)", who.Workspace, session.ID, agent, who.User, db.JSON(settings))
-	return session, db.Explain(err)
+	return session, err
 }
 
 // Get returns one of the caller's sandboxes.
@@ -52,11 +52,11 @@ func (session Session[Settings]) Advance(ctx context.Context, tx db.Querier, wor
 // SaveSettings stores the session's settings as they are now.
 func (s Store[Settings]) SaveSettings(ctx context.Context, who api.Principal, session Session[Settings]) error {
 	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET settings = $4 WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, session.ID, who.User, db.JSON(session.Settings))
-	return db.Explain(err)
+	return err
 }
 
 // Close refuses later turns.
 func (s Store[Settings]) Close(ctx context.Context, who api.Principal, id string) error {
 	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET closed = TRUE WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User)
-	return db.Explain(err)
+	return err
 }

@@ -11,7 +11,7 @@ import (
 func bind(ctx context.Context, q db.Querier, workspace, id string, binding api.TriggerBinding) error {
 	_, err := q.ExecContext(ctx, "INSERT INTO trigger_bindings VALUES ($1, $2, $3, $4) ON CONFLICT (workspace, trigger_id, agent) DO UPDATE SET mappings = $4",
 		workspace, id, binding.AgentID, db.JSON(append([]api.ParameterMapping{}, binding.ParameterMappings...)))
-	return db.Explain(err)
+	return err
 }
 
 // Bind has a trigger run an agent. Callers check that the agent exists.
@@ -36,5 +36,5 @@ func (s Store) Unbind(ctx context.Context, who api.Principal, ref api.TriggerBin
 	if err == nil && slices.Contains(found.AgentIDs, ref.Agent) {
 		_, err = s.DB.ExecContext(ctx, "DELETE FROM trigger_bindings WHERE workspace = $1 AND trigger_id = $2 AND agent = $3", who.Workspace, found.ID, ref.Agent)
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

@@ -42,7 +42,7 @@ func (s Store) Settle(ctx context.Context, workspace string, event api.TriggerEv
 	event.Runs, event.FiredAgentIDs = nil, nil
 	open, err := db.Changed(ctx, s.DB, `INSERT INTO trigger_events VALUES ($1, $2, $3, TRUE, $4, $5)
 		ON CONFLICT (workspace, trigger_id, id) DO UPDATE SET settled = TRUE, content = $5 WHERE NOT trigger_events.settled`, workspace, event.TriggerID, event.ID, event.CreatedAt, db.JSON(event))
-	return open, db.Explain(err)
+	return open, err
 }
 
 // Events returns a page of a trigger's events, newest first.
@@ -91,5 +91,5 @@ func (s Store) Due(ctx context.Context, now time.Time) ([]Due, error) {
 func (s Store) Advance(ctx context.Context, due Due, settings api.TriggerSettings, now time.Time) error {
 	_, err := s.DB.ExecContext(ctx, "UPDATE triggers SET next_at = $4 WHERE workspace = $1 AND id = $2 AND next_at = $3",
 		due.Workspace, due.Trigger, due.At, nextInstant(settings, time.UnixMilli(due.At), now))
-	return db.Explain(err)
+	return err
 }

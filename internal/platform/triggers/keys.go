@@ -30,7 +30,7 @@ func (s Store) RotateKey(ctx context.Context, who api.Principal, ref api.Trigger
 	var hash string
 	found.WebhookKey, hash = newKey()
 	_, err = s.DB.ExecContext(ctx, "UPDATE triggers SET key_hash = $3 WHERE workspace = $1 AND id = $2", who.Workspace, found.ID, hash)
-	return found, db.Explain(err)
+	return found, err
 }
 
 // Unlock returns the webhook that a key opens. A wrong key and a wrong id fail alike.

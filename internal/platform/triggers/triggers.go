@@ -201,5 +201,5 @@ func (s Store) Delete(ctx context.Context, who api.Principal, ref api.TriggerRef
 	if err == nil {
 		_, err = s.DB.ExecContext(ctx, "DELETE FROM triggers WHERE workspace = $1 AND id = $2", who.Workspace, found.ID)
 	}
-	return api.None{}, db.Explain(err)
+	return api.None{}, err
 }

@@ -1,0 +1,37 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"fruxon/internal/db"
+	"fruxon/internal/exitcode"
+)
+
+// Drop gives up a run whose end could not be stored. As its owner lives, it
+// would read as in progress for good. Readers in this process now fail until
+// it can be stored as interrupted.
+func (l *Lease) Drop() {
+	if l.store.Replicated {
+		return // Its heartbeat has stopped, so it will be taken over.
+	}
+	owner := l.store.Owner
+	owner.dropped.Store(l, nil)
+	go func() {
+		// For the readers in other processes.
+		for pending := true; pending && owner.lock.Locked(); {
+			time.Sleep(time.Second)
+			pending = owner.endDropped(context.Background()) != nil
+		}
+	}()
+}
+
+func (o *Owner) endDropped(ctx context.Context) error {
+	for key := range o.dropped.Range {
+		if err := key.(*Lease).interrupt(ctx, db.Now()); err != nil && !exitcode.HasReason(err, LeaseLost) {
+			return err
+		}
+		o.dropped.Delete(key)
+	}
+	return nil
+}
