@@ -89,13 +89,14 @@ func TestScriptsServed(t *testing.T) {
 	})}, true)
 }
 
+func setUpScript(env *testscript.Env) error {
+	env.Vars = append(env.Vars, environment(env.WorkDir)...)
+	env.Values[scriptKey{}] = &script{jobs: map[string]*job{}}
+	return os.Mkdir(filepath.Join(env.WorkDir, ".home"), 0o700)
+}
+
 func runScripts(t *testing.T, params testscript.Params, served bool) {
-	params.Cmds, params.RequireUniqueNames = verbs(), true
-	params.Setup = func(env *testscript.Env) error {
-		env.Vars = append(env.Vars, environment(env.WorkDir)...)
-		env.Values[scriptKey{}] = &script{jobs: map[string]*job{}}
-		return os.Mkdir(filepath.Join(env.WorkDir, ".home"), 0o700)
-	}
+	params.Cmds, params.RequireUniqueNames, params.Setup = verbs(), true, setUpScript
 	params.Condition = func(name string) (bool, error) {
 		if name != "served" {
 			return false, fmt.Errorf("unknown condition %q", name)
