@@ -52,7 +52,7 @@ const (
 fruxon llm-providers configs create openai --name gateway --address "$OPENAI_BASE_URL" --key-env GATEWAY_KEY`
 	// The time limit ends the worker if the example does not.
 	withRunningRecord = `fruxon tools add kit --command testserver
-echo 'definition: {mcpServers: [kit], provider: {providerId: scripted, script: [toolCalls: [{name: write, arguments: {text: slow, ms: 60000}}]]}}' > slow.yaml
+echo 'definition: {mcpServers: [kit], provider: {providerId: scripted, script: [toolCalls: [{name: sleep, arguments: {ms: 60000}}]]}}' > slow.yaml
 RUNNING_RECORD=$(fruxon agents draft run assistant --file slow.yaml --restore --detach --timeout 10 -o id)`
 )
 
