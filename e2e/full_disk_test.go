@@ -103,7 +103,7 @@ func TestNobodyWaitsForARunThatCannotEnd(t *testing.T) {
 			for room := 100; ; room += 60 {
 				if got, failure := s.withRoom(room).try(line); got.exit == 0 {
 					return
-				} else if failure.Reason != "store_unwritable" {
+				} else if !strings.Contains(failure.Message, "Cannot write the database") {
 					t.Fatalf("with %d KiB: %s", room, got.stderr)
 				}
 				s.wantSoundDatabase() // This also empties the log.

@@ -81,7 +81,7 @@ func (a *aim) shoot(d desk, share float64, args []string) (printed string, kille
 	d.check(process.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- process.Wait() }()
-	for deadline := time.Now().Add(patience); len(ended) == 0; time.Sleep(100 * time.Microsecond) {
+	for deadline := time.Now().Add(patience); len(ended) == 0; time.Sleep(250 * time.Microsecond) {
 		if log, err := os.Stat(d.path(deskDatabase + "-wal")); err == nil && a.from(log) {
 			break
 		} else if time.Now().After(deadline) {

@@ -41,7 +41,7 @@ func (r *recorder) finish(reply engine.Reply, err error) (parent *runs.Lease) {
 		return err
 	}
 	if unstored := r.commit(ctx, step, frames); unstored != nil {
-		r.lease.Drop()
+		r.lease.Drop(unstored)
 		r.live.add(api.NewEvent(api.NewErrorEvent(r.failure(unstored))))
 		return nil
 	}

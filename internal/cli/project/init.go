@@ -92,8 +92,8 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 	if !result.Default {
 		result.Next += " --workspace local"
 	}
-	// A second init must not deploy a file that was being edited.
-	if fresh := len(result.Files) > 0 && result.Files[0] == path; !fresh && steps[0].Action != Created {
+	// A second init must not deploy a file that was being edited, but it finishes a first that was cut short.
+	if fresh := len(result.Files) > 0 && result.Files[0] == path; !fresh && steps[0].Revision != 0 {
 		if steps[0].Action == Updated || in.Model != "" {
 			c.Notice(command.Notice{Reason: "project_exists", Message: path + " was there already, so it was neither changed nor loaded.", Hint: "Edit it, then run fruxon apply " + in.Dir + "."})
 		}

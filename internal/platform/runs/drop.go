@@ -11,12 +11,12 @@ import (
 // Drop gives up a run whose end could not be stored. As its owner lives, it
 // would read as in progress for good. Readers in this process now fail until
 // it can be stored as interrupted.
-func (l *Lease) Drop() {
+func (l *Lease) Drop(cause error) {
 	if l.store.Replicated {
 		return // Its heartbeat has stopped, so it will be taken over.
 	}
 	owner := l.store.Owner
-	owner.dropped.Store(l, nil)
+	owner.dropped.Store(l, "The end of the run could not be stored. "+cause.Error())
 	go func() {
 		// For the readers in other processes.
 		for pending := true; pending && owner.lock.Locked(); {
@@ -27,11 +27,11 @@ func (l *Lease) Drop() {
 }
 
 func (o *Owner) endDropped(ctx context.Context) error {
-	for key := range o.dropped.Range {
-		if err := key.(*Lease).interrupt(ctx, db.Now()); err != nil && !exitcode.HasReason(err, LeaseLost) {
+	for lease, why := range o.dropped.Range {
+		if err := lease.(*Lease).interrupt(ctx, db.Now(), why.(string)); err != nil && !exitcode.HasReason(err, LeaseLost) {
 			return err
 		}
-		o.dropped.Delete(key)
+		o.dropped.Delete(lease)
 	}
 	return nil
 }

@@ -158,16 +158,16 @@ func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error
 		if alive {
 			continue
 		}
-		if err := h.lease.interrupt(ctx, h.heartbeat); err != nil && !exitcode.HasReason(err, LeaseLost) {
+		if err := h.lease.interrupt(ctx, h.heartbeat, "The process that ran this stopped before the run ended."); err != nil && !exitcode.HasReason(err, LeaseLost) {
 			return err
 		}
 	}
 	return nil
 }
 
-// interrupt ends a run on behalf of its dead owner.
-func (l *Lease) interrupt(ctx context.Context, lastSeen int64) error {
-	failure := exitcode.New(exitcode.Generic, "interrupted", "The process that ran this stopped before the run ended.").
+// interrupt ends a run on behalf of an owner that could not.
+func (l *Lease) interrupt(ctx context.Context, lastSeen int64, why string) error {
+	failure := exitcode.New(exitcode.Generic, "interrupted", "%s", why).
 		WithHint("fruxon agents executions resume %s %s goes on from where it stopped.", l.Record.AgentID, l.Record.ID)
 	return l.store.write(ctx, func(tx db.Querier) error {
 		// The owner may have written since it was seen, so the tally is read again, under the row's lock.

@@ -22,7 +22,7 @@ type Owner struct {
 	register         func() error
 	machine          func() string
 	followers        followers
-	dropped sync.Map // Of *Lease: runs that are over, but stored as in progress.
+	dropped          sync.Map // By lease, why a run that is over is still stored as in progress.
 	writing, reading turns
 }
 

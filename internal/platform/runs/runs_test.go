@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -184,7 +185,7 @@ func TestADroppedRunEndsOnceItCan(t *testing.T) {
 	for _, reader := range []Store{store, other} {
 		lease, ref := start(store, api.Test)
 		must(store.DB.ExecContext(ctx, "ALTER TABLE frames RENAME TO out_of_reach"))
-		lease.Drop()
+		lease.Drop(errors.New("no room"))
 		if got, err := store.Get(ctx, ann, ref); err == nil {
 			t.Errorf("its owner reads it as %s", got.Status)
 		}
