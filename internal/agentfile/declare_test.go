@@ -2,12 +2,15 @@ package agentfile
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"fruxon/internal/api"
+	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 )
 
@@ -50,4 +53,36 @@ func TestASourceIsQuotedOrRefused(t *testing.T) {
 			t.Errorf("%s: got %s, %v", name, got, err)
 		}
 	}
+}
+
+// FuzzDeclare wants an edit to give the tool its source, and to keep all that is around one place.
+func FuzzDeclare(f *testing.F) {
+	f.Add("# web\ntags: [web]\ndefinition: {mcpServers: [a, web]}", "npm:a,b")
+	f.Add(`{"definition": {"mcpServers": ["web=uvx:a" /* web */]}}`, "npm:a")
+	f.Add("---\nmcpServers:\n  - web\n---\nweb", "https://example.com/#a")
+	f.Fuzz(func(t *testing.T, text, spec string) {
+		for _, name := range []string{"a.yaml", "a.json", "a.agent.md"} {
+			edited, err := withSource(name, []byte(text), "web", spec)
+			if err != nil {
+				if exitcode.From(err).Hint == "" {
+					t.Errorf("%s: unclassified: %v", name, err)
+				}
+				continue
+			}
+			was, _ := document.Text(name, []byte(text))
+			now, err := document.Text(name, edited)
+			before, _, _ := readServers(name, was)
+			after, _, _ := readServers(name, now)
+			at := slices.Index(after, "web="+spec)
+			if err != nil || at < 0 || len(after) != len(before) {
+				t.Fatalf("%s: %q became %q (%v)", name, text, edited, err)
+			}
+			old := before[slices.IndexFunc(before, func(entry string) bool { return api.ServerName(entry) == "web" })]
+			if !slices.ContainsFunc(occurrences(was, old), func(start int) bool {
+				return strings.HasPrefix(now, was[:start]) && strings.HasSuffix(now, was[start+len(old):])
+			}) {
+				t.Errorf("%s: %q changed elsewhere too: %q", name, was, now)
+			}
+		}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,13 +71,14 @@ func countCells(text, separators string) *jsontext.Excess {
 	return nil
 }
 
-// fit says how well the separator explains the header.
+// fit says how well the separator explains the header. Of two that find one,
+// the earlier is right, as a cell may hold anything.
 func (t table) fit() int {
 	switch {
 	case len(t.rows) == 0 || t.rows[t.header].width < 2:
 		return 0
 	case t.named:
-		return 2
+		return math.MaxInt - t.rows[t.header].line
 	}
 	return 1
 }

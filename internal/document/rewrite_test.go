@@ -76,3 +76,15 @@ func TestRewriteAlwaysHoldsTheContent(t *testing.T) {
 		}
 	}
 }
+
+// FuzzRewrite wants any content to be what a file holds afterwards, whatever it held before.
+func FuzzRewrite(f *testing.F) {
+	f.Add("# head\na: &x [1, 2] # why\nb: *x\nc: {<<: {d: 1}}\n", `{"b": [2], "a": {"<<": "x"}, "e": 1e999}`)
+	f.Add("// head\n{\"a\": [1, /* two */ 2,], \"~/\": null}", "{a: [2, 3], '~/': ' x'}")
+	f.Fuzz(func(t *testing.T, old, wanted string) {
+		if content, err := Parse("wanted.yaml", []byte(wanted)); err == nil {
+			rewritten(t, "a.yaml", old, string(content.JSON))
+			rewritten(t, "a.json", old, string(content.JSON))
+		}
+	})
+}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"reflect"
 	"strings"
+	"sync"
 )
 
 // Marshal encodes value on one line.
@@ -90,8 +91,13 @@ func Kind(value any) string {
 	return "object"
 }
 
-// Fields maps the JSON keys of a struct type, embedded ones too, to their types.
+var fieldsByType sync.Map
+
+// Fields maps the JSON keys of a struct type, embedded ones too, to their types. The map is shared.
 func Fields(structType reflect.Type) map[string]reflect.Type {
+	if known, found := fieldsByType.Load(structType); found {
+		return known.(map[string]reflect.Type)
+	}
 	fields := map[string]reflect.Type{}
 	for _, field := range reflect.VisibleFields(structType) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -99,6 +105,7 @@ func Fields(structType reflect.Type) map[string]reflect.Type {
 			fields[name] = field.Type
 		}
 	}
+	fieldsByType.Store(structType, fields)
 	return fields
 }
 

@@ -67,3 +67,31 @@ func TestASyntaxErrorQuotesNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// FuzzParse wants each server to be usable or to say why not, and a value of env to stay out of every message.
+func FuzzParse(f *testing.F) {
+	const secret = "hunter2-hunter2"
+	for _, entry := range []string{
+		`"command": "npx", "args": ["-y", "a@1", "${workspaceFolder}", 7], "cwd": "~/a"`, `"type": "sse", "url": "https://example.com"`,
+		`"command": "cmd", "args": ["/c"]`, `"serverUrl": "${HOST}/mcp", "headers": {"A": "Bearer ${input:a}"}`, `"command": [`,
+	} {
+		f.Add(entry)
+	}
+	f.Fuzz(func(t *testing.T, entry string) {
+		servers, err := Parse("mcp.json", []byte(`{"servers": {"a": {"env": {"KEY": "`+secret+`"}, `+entry+`}}}`), "/project")
+		faults := []error{err}
+		for _, server := range servers {
+			if faults = append(faults, server.Fault); server.Fault == nil && !server.Disabled && (server.URL == "") == (server.Program == "") {
+				t.Errorf("%s gave %+v", entry, server)
+			}
+			if spec, _, launched := server.Package(); !launched && spec != "" {
+				t.Errorf("%s names %s, but launches nothing", entry, spec)
+			}
+		}
+		for _, fault := range faults {
+			if fault != nil && (exitcode.From(fault).Hint == "" || !strings.Contains(entry, secret) && strings.Contains(string(jsontext.Of(exitcode.From(fault))), secret)) {
+				t.Errorf("%s: %+v", entry, exitcode.From(fault))
+			}
+		}
+	})
+}

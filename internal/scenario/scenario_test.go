@@ -29,11 +29,23 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		s, faults := Parse(source)
+		for _, fault := range faults {
+			if fault.Line < 1 || fault.Message == "" || fault.Fix == "" {
+				t.Errorf("%+v teaches nothing", fault)
+			}
+		}
 		if len(faults) > 0 {
 			return
 		}
+		assertions := len(s.Expect)
 		for _, step := range s.Steps {
-			step.input()
+			if given, kind := step.input(); kind == "turn" && given.Text == "" || kind == "fire" && given.Trigger == "" {
+				t.Errorf("a step that does nothing was accepted: %+v", step)
+			}
+			assertions += len(step.Expect)
+		}
+		if s.Agent == "" || len(s.Steps) == 0 || assertions == 0 {
+			t.Errorf("a scenario that cannot fail was accepted: %+v", s)
 		}
 		for _, assertion := range s.Expect {
 			if _, err := assertion.problem(observed{replies: []string{"a"}}, generousJudge{}); err != nil {

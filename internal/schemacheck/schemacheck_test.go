@@ -27,6 +27,21 @@ func TestOutsideReferencesAreRefused(t *testing.T) {
 	}
 }
 
+func TestALargeValueIsStillChecked(t *testing.T) {
+	branches := strings.Repeat(`{"properties":{"kind":{"const":"other"}}},`, 10) + `{"properties":{"id":{"type":"integer"}}}`
+	schema, err := Compile([]byte(`{"items":{"$ref":"#/$defs/item"},"$defs":{"item":{"anyOf":[` + branches + `]}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	items := "[" + strings.Repeat(`{"kind":"order","id":1},`, 3000)
+	if err := schema.Check([]byte(items + "{}]")); err != nil {
+		t.Error(err)
+	}
+	if err := schema.CheckIfCheap([]byte(items + `{"kind":"order","id":"x"}]`)); err == nil || !strings.Contains(err.Error(), "/3000/id") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	const tree = `{"type":"array","items":{"$ref":"#"}}`
 	for _, c := range []struct{ schema, value, fault string }{
@@ -40,6 +55,8 @@ func TestVerdicts(t *testing.T) {
 		{`{"$defs":{"a":{"allOf":[{"$ref":"#/$defs/b"}]},"b":{"not":{"$ref":"#/$defs/a"}}},"items":{"$ref":"#/$defs/a"}}`, "[1]", "loop"},
 		{`{"$dynamicAnchor":"a","$dynamicRef":"#a"}`, "1", "loop"},
 		{`{"dependentSchemas":{"a":{"$ref":"#"}}}`, `{"a":1}`, "loop"},
+		{`{"enum":[` + strings.Repeat("0,", 20_000) + "1]}", "1", "more than 20000 values"},
+		{`{"items":{"minimum":0}}`, "[1e308,1e999999]", "more than 1000 digits"},
 		{`{"minimum":0}`, "1e9999999", "cannot be checked"},
 		{`{"multipleOf":1e9999999}`, "1", "cannot be checked"},
 	} {

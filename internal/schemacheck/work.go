@@ -24,7 +24,8 @@ const (
 	mostDigits = 1000
 )
 
-var schemaExtent = jsontext.Extent{Depth: 200, Values: 50_000}
+// schemaExtent is small because the library's compiler is quadratic in the number of subschemas.
+var schemaExtent = jsontext.Extent{Depth: 200, Values: 20_000}
 
 // meter counts the steps of a check. The library has no limit and takes no
 // context, but it calls an extension at each schema that it applies.

@@ -86,7 +86,12 @@ func (s *Server) route(request *http.Request, who api.Principal) (endpoint, api.
 			continue
 		}
 		if values, matches := candidate.Match("/" + path); matches {
-			return candidate, api.Wire{Path: values, Query: request.URL.Query(), Header: request.Header}, nil
+			// URL.Query would drop what it cannot read, and a filter that is lost looks like an answer.
+			query, err := url.ParseQuery(request.URL.RawQuery)
+			if err != nil {
+				return endpoint{}, api.Wire{}, exitcode.New(exitcode.Validation, "invalid_query", "The request's query cannot be read: %w.", err).WithHint("Escape its values, and send at most 10,000.")
+			}
+			return candidate, api.Wire{Path: values, Query: query, Header: request.Header}, nil
 		}
 	}
 	return endpoint{}, api.Wire{}, exitcode.New(exitcode.NotFound, "route_not_found", "This server has no route %s %s.", request.Method, request.URL.Path).
