@@ -95,7 +95,7 @@ func TestEndlessFilesAreRefused(t *testing.T) {
 		"fruxon triggers create --file /dev/zero",
 		"fruxon api POST agents --file /dev/zero --yes",
 	} {
-		trial{line: line, capMB: 250, exit: 12, want: "larger than the limit of 16 MB"}.run(t)
+		trial{line: line, capMB: 250, exit: 12, want: "larger than the limit of 16 MiB"}.run(t)
 	}
 	trial{line: `mkdir project; tr '\0' ' ' </dev/zero | fruxon mcp serve --dir project`, capMB: 400, exit: 12, want: reason("mcp_protocol")}.run(t)
 }

@@ -46,7 +46,7 @@ func ReadAll(name string, source io.Reader) ([]byte, error) {
 }
 
 func tooLarge(name string) error {
-	return exitcode.New(exitcode.Validation, "file_too_large", "%s is larger than the limit of %d MB.", name, MaxBytes>>20).
+	return exitcode.New(exitcode.Validation, "file_too_large", "%s is larger than the limit of %d MiB.", name, MaxBytes>>20).
 		WithHint("Pass less, or give the agent a tool that reads the data.")
 }
 

@@ -139,7 +139,7 @@ func (r *yamlReader) value(node *yaml.Node, at *position, depth int, viaAlias bo
 }
 
 func (r *yamlReader) tooManyAliases(line int) error {
-	return r.fault("too_many_aliases", line, "aliases expand to more than %d values or %d MB", maxAliasValues, 2*MaxBytes>>20).WithHint("Use fewer aliases.")
+	return r.fault("too_many_aliases", line, "aliases expand to more than %d values or %d MiB", maxAliasValues, 2*MaxBytes>>20).WithHint("Use fewer aliases.")
 }
 
 type yamlPair struct {

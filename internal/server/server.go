@@ -65,7 +65,7 @@ func (s *Server) serve(w http.ResponseWriter, request *http.Request) (err error)
 	}
 	wire.Body, err = io.ReadAll(http.MaxBytesReader(w, request.Body, maxRequestBytes))
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
-		return exitcode.New(exitcode.Validation, "request_too_large", "The request is larger than %d MB.", maxRequestBytes>>20).WithHint("Send less.")
+		return exitcode.New(exitcode.Validation, "request_too_large", "The request is larger than %d MiB.", maxRequestBytes>>20).WithHint("Send less.")
 	} else if err != nil {
 		return err
 	}
