@@ -135,6 +135,8 @@ func TestFilesBeyondALimitAreRefused(t *testing.T) {
 		"cells":          dataset("a.csv", strings.Repeat("a,", many), "too_many_values"),
 		"wide sample":    dataset("a.jsonl", `{"a":`+zeros(many)+"}", "too_many_values"),
 		"filled prompt":  prompt,
+		"findings": refused("a.json", `{"definition":{"tools":[`+strings.Repeat("{},", 20_000)+"{}]}}",
+			`fruxon agents draft validate --file a.json --jq '.errors | "listed \(map(select(.code == "missing_tool_key")) | length)."'`, "listed 10000."),
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/platform/triggers"
 	"fruxon/internal/trigger"
 )
@@ -80,11 +81,13 @@ func (r *Runner) fireScheduled(ctx context.Context, due triggers.Due, now time.T
 }
 
 func checkPayload(t api.Trigger, payload []byte) error {
-	switch {
+	switch excess := jsontext.FileExtent.Check(payload); {
 	case len(payload) == 0:
 		return nil
 	case t.Kind == api.ScheduleTrigger:
 		return exitcode.New(exitcode.Validation, "unexpected_payload", "The trigger %q is a schedule, which has no payload.", t.DisplayName).WithHint("Fire it without one.")
+	case excess != nil:
+		return exitcode.New(exitcode.Validation, excess.Reason, "The payload holds %s.", excess.Problem).WithHint("Flatten it.")
 	case !json.Valid(payload):
 		return exitcode.New(exitcode.Validation, "invalid_payload", "The payload is not JSON.").WithHint("Send one JSON value.")
 	}

@@ -2,11 +2,13 @@ package scenario
 
 import (
 	"encoding/xml"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"fruxon/internal/api"
 	"fruxon/internal/document"
+	"fruxon/internal/exitcode"
 )
 
 type generousJudge struct{}
@@ -68,4 +70,16 @@ func FuzzReports(f *testing.F) {
 			t.Errorf("%q can break out of the summary", escaped)
 		}
 	})
+}
+
+func TestARecordingThatCouldNotBeReadKeepsTheOldOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.recording.yaml")
+	if err := SaveRecording(path, api.Recording{Version: api.RecordingVersion, Agent: "old"}); err != nil {
+		t.Fatal(err)
+	}
+	deep := strings.Repeat("[", 200) + strings.Repeat("]", 200)
+	err := SaveRecording(path, api.Recording{Version: api.RecordingVersion, Agent: "new", Answers: []byte(deep)})
+	if kept, unreadable := loadRecording(path); !exitcode.HasReason(err, "recording_too_large") || unreadable != nil || kept.Agent != "old" {
+		t.Errorf("saving gave %v, and left %+v (%v)", err, kept, unreadable)
+	}
 }
