@@ -118,6 +118,7 @@ func TestFilesBeyondALimitAreRefused(t *testing.T) {
 	runTrials(t, map[string]trial{
 		"one byte over":  refused("a", strings.Repeat("x", 16*mebibyte+1), "fruxon agents validate echo -p text=@a", reason("file_too_large")),
 		"one level over": params("a.json", `{"data":`+nested(200)+"}", "too_deep"),
+		"and in YAML":    params("a.yaml", "data: "+nested(200), "too_deep"),
 		"deep JSON":      params("a.json", nested(many), "too_deep"),
 		"deep YAML":      params("a.yaml", "data: "+nested(500_000), "too_deep"),
 		"deep pair":      refused("a", nested(201), `fruxon agents validate echo -p "data:=$(cat a)"`, reason("too_deep")),

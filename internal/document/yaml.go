@@ -107,7 +107,7 @@ func explainYAML(text string, fault error) (line int, problem string) {
 }
 
 func (r *yamlReader) value(node *yaml.Node, at *position, depth int, viaAlias bool) error {
-	if depth > jsontext.FileExtent.Depth {
+	if depth >= jsontext.FileExtent.Depth && (node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode) {
 		return r.beyond(jsontext.FileExtent.TooDeep(node.Line))
 	}
 	if viaAlias {
@@ -117,7 +117,7 @@ func (r *yamlReader) value(node *yaml.Node, at *position, depth int, viaAlias bo
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
-		return r.value(node.Alias, at, depth+1, true)
+		return r.value(node.Alias, at, depth, true)
 	case yaml.MappingNode:
 		return r.mapping(node, at, depth, viaAlias)
 	case yaml.SequenceNode:

@@ -11,9 +11,17 @@ import (
 )
 
 func TestASecretIsMaskedHoweverItIsSplit(t *testing.T) {
-	// Few letters make secrets that begin, end and hold one another, or spell a part of their label.
-	secrets := rapid.SliceOfN(rapid.OneOf(rapid.StringMatching(`[xy]{4,7}`), rapid.SampledFrom([]string{"secret", `x"yé`, "]xyx"})), 1, 3)
-	pieces := rapid.SliceOfN(rapid.OneOf(rapid.StringMatching(`[xy ]{0,5}`), rapid.SampledFrom([]string{"sec", "ret", `x\"`, `x"`, "yé"})), 1, 20)
+	// These begin, end and overlap one another, or spell a part of their label.
+	words := rapid.SampledFrom([]string{"xyxy", "xyxyzz", "yxyx", "zzxyxy", "xyzz", "secret", `x"yé`, `x\"yé`, "]xyx"})
+	secrets := rapid.SliceOfN(words, 1, 4)
+	pieces := rapid.Custom(func(t *rapid.T) (deltas []string) {
+		text := []rune(strings.Join(rapid.SliceOfN(rapid.OneOf(words, rapid.StringMatching(`[xyz ]{1,3}`)), 2, 8).Draw(t, "text"), ""))
+		for len(text) > 0 {
+			n := rapid.IntRange(1, min(5, len(text))).Draw(t, "length")
+			deltas, text = append(deltas, string(text[:n])), text[n:]
+		}
+		return deltas
+	})
 	for seed := range 2000 {
 		body, values := api.Body{}, api.Values{}
 		for i, secret := range secrets.Example(seed) {
