@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/99designs/keyring"
-	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/filelock"
 )
 
 const (
@@ -97,23 +97,9 @@ func (s fileStore) delete(_ context.Context, account string) error {
 }
 
 func (s fileStore) lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return nil, s.inaccessible(err)
-	}
-	waiting, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	lock := flock.New(filepath.Join(s.dir, "lock"))
-	_, err = lock.TryLockContext(waiting, 5*time.Millisecond)
-	switch {
-	case err == nil:
-		return func() { _ = lock.Unlock() }, nil
-	case ctx.Err() != nil:
-		return nil, exitcode.From(ctx.Err())
-	case waiting.Err() != nil:
-		return nil, exitcode.New(exitcode.Auth, ReasonUnavailable, "Another process has held the secret store %s for %s.", s.dir, lockPatience).
-			WithHint("Try again when it has finished.").AsRetryable()
-	}
-	return nil, s.inaccessible(err)
+	return filelock.Lock{
+		Path: filepath.Join(s.dir, "lock"), Guards: "the secret store " + s.dir, Patience: lockPatience, Code: exitcode.Auth, Reason: ReasonUnavailable, Unusable: s.inaccessible,
+	}.Take(ctx)
 }
 
 // checkPassword keeps a mistyped password from overwriting a good secret, or

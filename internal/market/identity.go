@@ -2,10 +2,6 @@ package market
 
 import (
 	"context"
-	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/keychain"
@@ -30,17 +26,11 @@ func StoredKey(ctx context.Context, home string) (key nostr.Key, found bool, err
 
 // SigningKey makes the key on first use, under a lock, so that two first uses are one author.
 func SigningKey(ctx context.Context, home string) (nostr.Key, error) {
-	if err := workspace.MakeHome(home); err != nil {
+	unlock, err := workspace.Lock(ctx, home, "signing-key")
+	if err != nil {
 		return nostr.Key{}, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	lock := flock.New(filepath.Join(home, "signing-key.lock"))
-	if _, err := lock.TryLockContext(waiting, 10*time.Millisecond); err != nil {
-		return nostr.Key{}, exitcode.New(exitcode.Auth, keychain.ReasonUnavailable, "Cannot lock %s: %w.", lock.Path(), err).
-			WithHint("Check the folder's permissions, and try again when other commands have finished.")
-	}
-	defer lock.Close()
+	defer unlock()
 	key, found, err := StoredKey(ctx, home)
 	if err != nil || found {
 		return key, err

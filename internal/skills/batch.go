@@ -10,9 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"fruxon/internal/exitcode"
+	"fruxon/internal/filelock"
 	"fruxon/internal/jsontext"
 )
 
@@ -21,7 +20,7 @@ const lockPatience = 30 * time.Second
 // Batch changes the library all at once or not at all. Only one is open at a time on a machine.
 type Batch struct {
 	library Library
-	lock    *flock.Flock
+	unlock  func()
 	moves   []move
 }
 
@@ -29,21 +28,13 @@ type move struct{ from, to string }
 
 // Begin waits its turn. Close must follow.
 func (l Library) Begin(ctx context.Context) (*Batch, error) {
-	if err := os.MkdirAll(l.folder(), 0o700); err != nil {
-		return nil, l.inaccessible(err)
+	unlock, err := filelock.Lock{
+		Path: filepath.Join(l.folder(), ".lock"), Guards: "the skills in " + l.folder(), Patience: lockPatience, Code: exitcode.Conflict, Reason: "install_busy", Unusable: l.inaccessible,
+	}.Take(ctx)
+	if err != nil {
+		return nil, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	b := &Batch{library: l, lock: flock.New(filepath.Join(l.folder(), ".lock"))}
-	_, err := b.lock.TryLockContext(waiting, 10*time.Millisecond)
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return nil, exitcode.From(ctx.Err())
-	case err != nil && waiting.Err() != nil:
-		return nil, exitcode.New(exitcode.Conflict, "install_busy", "Another process has been importing for %s.", lockPatience).WithHint("Try again when it has finished.").AsRetryable()
-	case err != nil:
-		return nil, l.inaccessible(err)
-	}
+	b := &Batch{library: l, unlock: unlock}
 	// A process that was killed may have left its own.
 	if err := errors.Join(os.RemoveAll(b.staging()), os.Mkdir(b.staging(), 0o700)); err != nil {
 		b.Close()
@@ -111,7 +102,7 @@ func (b *Batch) Commit() error {
 // Close drops what was not committed, and what was replaced.
 func (b *Batch) Close() {
 	_ = os.RemoveAll(b.staging()) // The next batch tries again.
-	_ = b.lock.Unlock()
+	b.unlock()
 }
 
 // Remove deletes a skill, damaged or not.

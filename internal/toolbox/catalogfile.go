@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/filelock"
 	"fruxon/internal/toolbox/source"
 )
 
@@ -149,23 +149,9 @@ func (f catalogFile) updateWith(ctx context.Context, change func(definitions) (d
 }
 
 func (f catalogFile) lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(f.home, 0o700); err != nil {
-		return nil, f.inaccessible(err)
-	}
-	waiting, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	lock := flock.New(f.path() + ".lock")
-	_, err = lock.TryLockContext(waiting, 5*time.Millisecond)
-	switch {
-	case err == nil:
-		return func() { _ = lock.Unlock() }, nil
-	case ctx.Err() != nil:
-		return nil, exitcode.From(ctx.Err())
-	case waiting.Err() != nil:
-		return nil, exitcode.New(exitcode.Conflict, "catalog_busy", "Another process has held the tool catalog %s for %s.", f.path(), lockPatience).
-			WithHint("Try again when it has finished.").AsRetryable()
-	}
-	return nil, f.inaccessible(err)
+	return filelock.Lock{
+		Path: f.path() + ".lock", Guards: "the tool catalog " + f.path(), Patience: lockPatience, Code: exitcode.Conflict, Reason: "catalog_busy", Unusable: f.inaccessible,
+	}.Take(ctx)
 }
 
 func (f catalogFile) corrupt(cause error) error {

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"fruxon/internal/exitcode"
+	"fruxon/internal/filelock"
 	"fruxon/internal/toolbox/source"
 )
 
@@ -150,22 +149,6 @@ func (c *Catalog) discardUnused(ctx context.Context, tool Definition) {
 }
 
 func (c *Catalog) lockFolder(ctx context.Context, folder string, patience time.Duration) (unlock func(), err error) {
-	locks := filepath.Join(c.packages(), "locks", filepath.Base(filepath.Dir(folder)))
-	if err := os.MkdirAll(locks, 0o700); err != nil {
-		return nil, c.file.inaccessible(err)
-	}
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	lock := flock.New(filepath.Join(locks, filepath.Base(folder)))
-	_, err = lock.TryLockContext(waiting, 20*time.Millisecond)
-	switch {
-	case err == nil:
-		return func() { _ = lock.Unlock() }, nil
-	case ctx.Err() != nil:
-		return nil, exitcode.From(ctx.Err())
-	case waiting.Err() != nil:
-		return nil, exitcode.New(exitcode.Conflict, "install_busy", "Another process has been installing into %s for %s.", folder, patience).
-			WithHint("Try again when it has finished.").AsRetryable()
-	}
-	return nil, c.file.inaccessible(err)
+	path := filepath.Join(c.packages(), "locks", filepath.Base(filepath.Dir(folder)), filepath.Base(folder))
+	return filelock.Lock{Path: path, Guards: "the installation " + folder, Patience: patience, Code: exitcode.Conflict, Reason: "install_busy", Unusable: c.file.inaccessible}.Take(ctx)
 }
