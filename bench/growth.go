@@ -108,7 +108,7 @@ func (w *workspace) running(agent string, options ...string) invocation {
 // validating lints a body with n each of parameters, slots and tools, and three times as many findings.
 func (w *workspace) validating(n int, format string) invocation {
 	body := fmt.Sprintf(`{"parametersMetadata":[%s],"slots":[%s],"definition":{%s,"userPrompt":{"template":%q},"tools":[%s]}}`,
-		numbered(n, `{"name":"used#"},{"name":"unused#","descripton":"A typo."}`, ","), numbered(n, `{"name":"slot#"}`, ","), saysDone, numbered(n, "{{used#}}", " "),
+		numbered(n, `{"name":"used#"},{"name":"unused#","descr":"Not a key."}`, ","), numbered(n, `{"name":"slot#"}`, ","), saysDone, numbered(n, "{{used#}}", " "),
 		numbered(n, `{"toolKey":{"integrationId":"tool#","id":"f"},"humanApproval":{"slotName":"other#"},"pinnedParameters":[{"name":"a","value":"{{used#}}"}]}`, ","))
 	text, err := document.Encode("."+format, []byte(body))
 	w.err = errors.Join(w.err, err)

@@ -125,11 +125,11 @@ func TestToolAnswersAreLimited(t *testing.T) {
 	noisy.capMB = 250
 	chatty := remote("tools/call", pours(eventsType, "", providertest.Events(`{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"`+strings.Repeat("x", 100_000)+`"}}`)), "no answer within")
 	chatty.env = []string{"FRUXON_TOOL_CALL_TIMEOUT=1s"}
-	api := calls("", "get", "{}", "cut here, at 64 KB")
-	api.files["shop.yaml"] = "id: kit"
-	api.files["get.yaml"] = "{id: get, descriptor: {apiTool: {url: '" + listen(t, endless("text/plain", "", "x")) + "'}}}"
-	api.files["a.yaml"] = strings.Replace(api.files["a.yaml"], "mcpServers: [kit]", "tools: [toolKey: {integrationId: kit, id: get}]", 1)
-	api.line = "fruxon integrations create --file shop.yaml; fruxon tools create kit --file get.yaml; " + runFile
+	httpTool := calls("", "get", "{}", "cut here, at 64 KB")
+	httpTool.files["shop.yaml"] = "id: kit"
+	httpTool.files["get.yaml"] = "{id: get, descriptor: {apiTool: {url: '" + listen(t, endless("text/plain", "", "x")) + "'}}}"
+	httpTool.files["a.yaml"] = strings.Replace(httpTool.files["a.yaml"], "mcpServers: [kit]", "tools: [toolKey: {integrationId: kit, id: get}]", 1)
+	httpTool.line = "fruxon integrations create --file shop.yaml; fruxon tools create kit --file get.yaml; " + runFile
 	runTrials(t, map[string]trial{
 		"just under":     calls("--command testserver", "big", fmt.Sprintf("{bytes: %d}", 16*mebibyte-200), "[truncated: "),
 		"just over":      calls("--command testserver", "big", fmt.Sprintf("{bytes: %d}", 16*mebibyte), "over the limit of 16 MiB"),
@@ -142,7 +142,7 @@ func TestToolAnswersAreLimited(t *testing.T) {
 		"deep result":    remote("tools/call", mcpResult(`{"structuredContent":`+nested(900)+"}"), "nest more than 200 deep"),
 		"wide result":    remote("tools/call", mcpResult(`{"content":[`+strings.Repeat("{},", 5*mebibyte)+"{}]}"), "more than 1000000 values"),
 		"costly schema":  remote("tools/list", mcpResult(`{"tools":[{"name":"f","inputSchema":`+refBomb(30)+"}]}"), `"tool_errors":0`),
-		"endless API":    api,
+		"endless API":    httpTool,
 	})
 }
 
@@ -163,6 +163,9 @@ func TestServerAnswersAreLimited(t *testing.T) {
 		"endless body": reads("agents list", endless(jsonType, `{"items":["`, "x")),
 		"wide body": reads("agents list", func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(w, `{"items":[`, strings.Repeat("{},", 8*mebibyte), "{}]}")
+		}),
+		"endless pages": reads("agents list --all", func(w http.ResponseWriter, request *http.Request) {
+			fmt.Fprintf(w, `{"items":[%s{}],"nextPageToken":"%s1"}`, strings.Repeat("{},", 50_000), request.FormValue("pageToken"))
 		}),
 		"endless line":   reads(stream, endless(eventsType, "data: ", "x")),
 		"endless events": reads(stream, endless(eventsType, "", providertest.Events(`"`+strings.Repeat("x", 30_000)+`"`))),

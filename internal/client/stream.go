@@ -79,6 +79,9 @@ func BrokenStream() error {
 		WithHint("The work may have gone on, so look at its record before you repeat it.")
 }
 
+// mostItems ends a list whose pages never do.
+const mostItems = 1_000_000
+
 // Collect reads pages until it has limit items, or all of them if limit is 0.
 func Collect[T any](limit int, fetch func(api.Paging) (api.Page[T], error)) (items []T, more bool, err error) {
 	seen := map[string]bool{}
@@ -96,6 +99,9 @@ func Collect[T any](limit int, fetch func(api.Paging) (api.Page[T], error)) (ite
 		}
 		if page.NextPageToken == "" || len(page.Items) == 0 {
 			return items, false, nil
+		}
+		if len(items) >= mostItems {
+			return nil, false, exitcode.New(exitcode.Server, responseTooLarge, "The list has more than %d items.", mostItems).WithHint("Narrow it with a filter, or with -n.")
 		}
 		if seen[page.NextPageToken] {
 			return nil, false, exitcode.New(exitcode.Server, "unexpected_response", "The server's pages go round in a circle.")
