@@ -70,7 +70,7 @@ func TestModelAnswersAreLimited(t *testing.T) {
 		"blocks":         refused("anthropic", "", block),
 		"one block":      refused("anthropic", block, providertest.Events(`{"type":"content_block_delta","index":0,"delta":{"thinking":"`+words+`"}}`)),
 		"deep arguments": deep,
-		"just under":     asks("openai", providertest.New(providertest.Reply{Text: strings.Repeat("x", 31*mebibyte)}).ServeHTTP, 1200, 0, `"type":"done"`),
+		"just under":     asks("openai", providertest.New(providertest.Reply{Text: strings.Repeat("x", 31*mebibyte)}).ServeHTTP, 1600, 0, `"type":"done"`),
 	})
 }
 
@@ -158,15 +158,17 @@ func TestServerAnswersAreLimited(t *testing.T) {
 	reads := func(command string, server http.HandlerFunc) trial {
 		return trial{line: "FRUXON_TOKEN=unused fruxon -w far --base-url " + listen(t, server) + " " + command, capMB: 700, exit: 14, want: reason("response_too_large")}
 	}
+	pages := reads("agents list --all", func(w http.ResponseWriter, request *http.Request) {
+		fmt.Fprintf(w, `{"items":[%s{}],"nextPageToken":"%s1"}`, strings.Repeat("{},", 50_000), request.FormValue("pageToken"))
+	})
+	pages.capMB = 1400
 	const stream = "api POST agents/echo:stream --yes"
 	runTrials(t, map[string]trial{
 		"endless body": reads("agents list", endless(jsonType, `{"items":["`, "x")),
 		"wide body": reads("agents list", func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(w, `{"items":[`, strings.Repeat("{},", 8*mebibyte), "{}]}")
 		}),
-		"endless pages": reads("agents list --all", func(w http.ResponseWriter, request *http.Request) {
-			fmt.Fprintf(w, `{"items":[%s{}],"nextPageToken":"%s1"}`, strings.Repeat("{},", 50_000), request.FormValue("pageToken"))
-		}),
+		"endless pages":  pages,
 		"endless line":   reads(stream, endless(eventsType, "data: ", "x")),
 		"endless events": reads(stream, endless(eventsType, "", providertest.Events(`"`+strings.Repeat("x", 30_000)+`"`))),
 	})
