@@ -161,7 +161,7 @@ func TestServerAnswersAreLimited(t *testing.T) {
 	pages := reads("agents list --all", func(w http.ResponseWriter, request *http.Request) {
 		fmt.Fprintf(w, `{"items":[%s{}],"nextPageToken":"%s1"}`, strings.Repeat("{},", 50_000), request.FormValue("pageToken"))
 	})
-	pages.capMB = 1400
+	pages.capMB = 1000
 	const stream = "api POST agents/echo:stream --yes"
 	runTrials(t, map[string]trial{
 		"endless body": reads("agents list", endless(jsonType, `{"items":["`, "x")),

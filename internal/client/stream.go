@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/tmaxmax/go-sse"
 
@@ -84,23 +85,24 @@ const mostItems = 1_000_000
 
 // Collect reads pages until it has limit items, or all of them if limit is 0.
 func Collect[T any](limit int, fetch func(api.Paging) (api.Page[T], error)) (items []T, more bool, err error) {
-	seen := map[string]bool{}
+	var pages [][]T // Joined once, as a long list that grows leaves several copies behind.
+	seen, count := map[string]bool{}, 0
 	for paging := (api.Paging{PageSize: api.MaxPageSize}); ; {
 		if limit > 0 {
-			paging.PageSize = min(limit-len(items), api.MaxPageSize)
+			paging.PageSize = min(limit-count, api.MaxPageSize)
 		}
 		page, err := fetch(paging)
 		if err != nil {
 			return nil, false, err
 		}
-		items = append(items, page.Items...)
-		if limit > 0 && len(items) >= limit {
-			return items[:limit], len(items) > limit || page.NextPageToken != "", nil
+		pages, count = append(pages, page.Items), count+len(page.Items)
+		if limit > 0 && count >= limit {
+			return slices.Concat(pages...)[:limit], count > limit || page.NextPageToken != "", nil
 		}
 		if page.NextPageToken == "" || len(page.Items) == 0 {
-			return items, false, nil
+			return slices.Concat(pages...), false, nil
 		}
-		if len(items) >= mostItems {
+		if count >= mostItems {
 			return nil, false, exitcode.New(exitcode.Server, responseTooLarge, "The list has more than %d items.", mostItems).WithHint("Narrow it with a filter, or with -n.")
 		}
 		if seen[page.NextPageToken] {
