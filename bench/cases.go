@@ -46,11 +46,16 @@ var cases = []benchCase{
 		schema := w.fruxon("agents", "schema", "assistant").printing("user_query")
 		return schema.with("DBUS_SESSION_BUS_ADDRESS=unix:path=" + w.silentSocket()), schema
 	})},
-	{"pinned-npm", within(1.3, pinnedTool)},
+	{"pinned-npm", atMost(15, within(1.3, pinnedTool))},
 	{"unused-tool", within(1.25, unusedTool)},
 	{"million-runs", within(1.5, func(w *workspace) (subject, baseline invocation) {
 		return w.listAmong(1_000_000), w.listAmong(1_000)
 	})},
 	{"killed-replica", killedReplica},
 	{"growth", growth},
+}
+
+// atMost spares a slow case most of the rounds.
+func atMost(most int, measure measurement) measurement {
+	return func(w *workspace, name string, rounds int) error { return measure(w, name, min(rounds, most)) }
 }

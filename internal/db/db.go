@@ -45,7 +45,8 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	}
 	defer created()
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{
-		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)"},
+		// A checkpoint syncs twice while every writer waits, so the log may reach 16 MB first.
+		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)", "wal_autocheckpoint(4000)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	pool := sql.OpenDB(sqliteFile(address.String()))

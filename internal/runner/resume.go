@@ -112,7 +112,10 @@ func (r *Runner) Cancel(ctx context.Context, who api.Principal, ref api.RecordRe
 		gate.Status, gate.RespondedBy, gate.RespondedAt = api.GateCancelled, who.User, new(db.Now())
 		return nil, r.abandon(ctx, who.Workspace, gate, api.Cancelled, exitcode.Cancelled())
 	}
-	running, err := r.Runs.RequestCancel(ctx, who.Workspace, record.ID)
+	running := record.Status == api.InProgress
+	if running {
+		running, err = r.Runs.RequestCancel(ctx, who.Workspace, record.ID)
+	}
 	if err == nil && !running {
 		err = exitcode.New(exitcode.Conflict, "run_ended", "The run has ended, so there is nothing to cancel.").
 			WithHint("fruxon agents executions get %s %s shows how.", ref.Agent, ref.Record)

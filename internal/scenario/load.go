@@ -5,8 +5,11 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
@@ -32,6 +35,9 @@ func stem(path string) string {
 // RecordingPath is where a scenario's recording is kept.
 func RecordingPath(file string) string { return stem(file) + ".recording.yaml" }
 
+// readers is how many files are parsed at once. It is small, as one at the size limit takes much memory.
+const readers = 2
+
 // Load reads every scenario at or under the paths, and reports all their faults at once.
 func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
 	var files []string
@@ -48,28 +54,44 @@ func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
 		}
 		files = append(files, found...)
 	}
-	var scenarios []*Scenario
-	var faults []lint.Finding
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
-		source, err := document.Load(file)
-		if err != nil {
-			faults = append(faults, lint.Unparsed(file, exitcode.From(err)))
-			continue
-		}
-		s, found := Parse(source)
-		if withRecordings {
-			if s.Recording, err = loadRecording(RecordingPath(file)); err != nil {
-				found = append(found, lint.Unparsed(RecordingPath(file), exitcode.From(err)))
-			}
-		}
-		scenarios, faults = append(scenarios, s), append(faults, found...)
+	files = slices.Compact(slices.Sorted(slices.Values(files)))
+	scenarios, faults := make([]*Scenario, len(files)), make([][]lint.Finding, len(files))
+	var reading errgroup.Group
+	reading.SetLimit(readers)
+	for i, file := range files {
+		reading.Go(func() (err error) {
+			defer func() {
+				if fault := recover(); fault != nil {
+					err = exitcode.Panicked(fault, debug.Stack())
+				}
+			}()
+			scenarios[i], faults[i] = loadFile(file, withRecordings)
+			return nil
+		})
 	}
-	if err := lint.Error(faults); err != nil {
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	if err := lint.Error(slices.Concat(faults...)); err != nil {
 		failure := exitcode.From(err)
 		failure.Reason = "invalid_scenario"
 		return nil, failure
 	}
 	return scenarios, nil
+}
+
+func loadFile(file string, withRecording bool) (*Scenario, []lint.Finding) {
+	source, err := document.Load(file)
+	if err != nil {
+		return nil, []lint.Finding{lint.Unparsed(file, exitcode.From(err))}
+	}
+	s, faults := Parse(source)
+	if withRecording {
+		if s.Recording, err = loadRecording(RecordingPath(file)); err != nil {
+			faults = append(faults, lint.Unparsed(RecordingPath(file), exitcode.From(err)))
+		}
+	}
+	return s, faults
 }
 
 // Parse returns a scenario, and all that is wrong with it.

@@ -2,6 +2,7 @@
 package scenarios
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -52,6 +53,8 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 		return scenario.Verdict{}, in.reportUnrun(err)
 	}
 	noteUnapplied(c, scenarios)
+	// A suite keeps little and discards much, so the default would collect every few scenarios.
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	verdict := scenario.RunAll(c.Ctx, workspace, scenarios, scenario.Options{
 		Record: in.Record, LiveModel: in.LiveModel, AllowStale: in.AllowStale, Keep: in.Keep, Parallel: in.Parallel, Transcripts: in.Transcripts || !c.AgentMode(),
 		Guarded:  c.IsGuest(),
