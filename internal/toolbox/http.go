@@ -30,10 +30,11 @@ const (
 // headers, and with errors that say whether a request can have had an effect.
 type httpConnection struct {
 	mcp.Connection
-	headers  http.Header
-	protocol atomic.Pointer[string] // Agreed in the handshake. The SDK tells only a connection that is not wrapped.
-	open     context.Context
-	abandon  context.CancelFunc // Ends the requests in flight. Close does not, so each still learns its own fate.
+	headers     http.Header
+	protocol    atomic.Pointer[string] // Agreed in the handshake. The SDK tells only a connection that is not wrapped.
+	lastFailure atomic.Pointer[deliveryError]
+	open        context.Context
+	abandon     context.CancelFunc // Ends the requests in flight. Close does not, so each still learns its own fate.
 }
 
 // delivery is what became of one POST.
@@ -138,7 +139,11 @@ func (c *httpConnection) Write(ctx context.Context, message jsonrpc.Message) err
 		defer time.AfterFunc(courtesyLimit, cancel).Stop()
 	}
 	if err := c.Connection.Write(ctx, message); err != nil {
-		return &deliveryError{post, err}
+		failure := &deliveryError{post, err}
+		if post.tried {
+			c.lastFailure.Store(failure)
+		}
+		return failure
 	}
 	return nil
 }

@@ -56,6 +56,12 @@ func (l *link) connect(ctx context.Context, tool Definition, given grant, protoc
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {},
 	})
 	l.session, err = client.Connect(ctx, l.verbatim, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
+	// The SDK reports a refused POST to both its writer and its reader, and only the writer's error has the status.
+	if err != nil && l.remote != nil && ctx.Err() == nil && !errors.As(err, new(*deliveryError)) {
+		if refused := l.remote.lastFailure.Load(); refused != nil {
+			return errors.Join(refused, err)
+		}
+	}
 	return err
 }
 
