@@ -43,7 +43,7 @@ jobs:
         run: |
           fruxon init
           fruxon apply .
-          fruxon agents sandbox test . --junit report.xml --summary summary.md
+          fruxon agents sandbox test . --strict --junit report.xml --summary summary.md
 
       - name: Show the verdict
         if: ${{ !cancelled() && hashFiles('project/summary.md') != '' }}

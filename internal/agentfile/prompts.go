@@ -60,7 +60,7 @@ func (f *File) inlinePrompts(body jsontext.Object) jsontext.Object {
 		}
 		if err != nil {
 			f.faults.Fail(promptUnreadable, at, fmt.Sprintf("Cannot read the prompt %s: %s.", *prompt.File, strings.TrimSuffix(err.Error(), ".")),
-				fmt.Sprintf("Give a path from the agent file's folder, to a text file inside %s.", f.project))
+				fmt.Sprintf("Give a path from the agent file's folder, to a text file of at most 16 MiB inside %s.", f.project))
 		}
 		f.prompts[key] = *prompt.File
 		definition = definition.With(key, jsontext.Of(api.Prompt{Template: text}))

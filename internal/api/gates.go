@@ -49,6 +49,7 @@ type Gate struct {
 	SessionID         string     `json:"sessionId"`
 	ExecutionRecordID string     `json:"executionRecordId"`
 	RequestedBy       string     `json:"requestedBy,omitempty"` // The user whose run it is.
+	Replayed          bool       `json:"replayed,omitempty"`    // The run replays a recording, so no tool is called whatever the answer.
 
 	GateType            string          `json:"gateType"`
 	StepIdentifier      string          `json:"stepIdentifier"`
@@ -103,6 +104,8 @@ type GateEvent struct {
 	GateType           string          `json:"gateType"`
 	EventType          string          `json:"eventType"` // REQUESTED, RESPONDED, CANCELLED or EXPIRED.
 	Actor              string          `json:"actor"`
+	Origin             Origin          `json:"origin,omitempty"`
+	Replayed           bool            `json:"replayed,omitempty"` // The run replayed a recording, and called no tool.
 	Decision           Decision        `json:"decision"`
 	ResponseText       string          `json:"responseText"`
 	ProposedParameters json.RawMessage `json:"proposedParameters"`

@@ -141,5 +141,5 @@ func (d *Document) duplicate(key string, line, firstLine int) error {
 }
 
 func (d *Document) beyond(excess *jsontext.Excess) error {
-	return d.fault(excess.Reason, excess.Line, "it holds %s", excess.Problem).WithHint("Flatten the document, or pass bulk data as text, with -p key=@FILE.")
+	return d.fault(excess.Reason, excess.Line, "it holds %s", excess.Problem).WithHint("Flatten the document, or put bulk data in one string.")
 }

@@ -2,10 +2,11 @@ package document
 
 import (
 	"fmt"
-	"fruxon/internal/jsontext"
 	"sort"
 	"strconv"
 	"strings"
+
+	"fruxon/internal/jsontext"
 
 	"github.com/tailscale/hujson"
 )

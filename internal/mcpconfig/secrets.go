@@ -1,9 +1,10 @@
 package mcpconfig
 
 import (
-	"fruxon/internal/lazy"
 	"slices"
 	"strings"
+
+	"fruxon/internal/lazy"
 )
 
 const secretWord = `(?:key|token|secret|password|passwd|pwd|credentials?|authorization|signature)`

@@ -35,7 +35,7 @@ func (r *run) waitingFor(paused engine.Gate, secrets *masker) api.WaitingFor {
 	record, definition := r.lease.Record, r.body.Definition
 	gate := api.Gate{
 		ID: uuid.NewString(), Kind: api.ApprovalGate, GateType: "TOOL_CALL", Status: api.GatePending, AgentID: record.AgentID, AgentRevision: record.AgentRevision, Origin: record.Origin,
-		SessionID: record.SessionID, ExecutionRecordID: record.ID, RequestedBy: r.who.User, StepIdentifier: paused.CallID, ToolCallID: paused.CallID,
+		SessionID: record.SessionID, ExecutionRecordID: record.ID, RequestedBy: r.who.User, Replayed: r.input.Overrides.Replay != nil, StepIdentifier: paused.CallID, ToolCallID: paused.CallID,
 		ToolKey: toolKey(paused.Function), ProposedParameters: paused.Arguments, AuthorizedApprovers: []string{}, CreatedAt: db.Now(),
 		OutboundMessage: fmt.Sprintf("%s wants to call %s with %s. %s", record.AgentID, toolKey(paused.Function), jsontext.Of(paused.Arguments), paused.Approval),
 	}

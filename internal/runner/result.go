@@ -14,6 +14,8 @@ func (r *Runner) Result(ctx context.Context, who api.Principal, ref api.RecordRe
 	switch {
 	case err != nil:
 		return api.Result{}, err
+	case record.Error != nil && record.Reason == "interrupted":
+		return api.Result{}, exitcode.New(exitcode.NotFound, "no_result", "The run has no result yet: %s", record.Error.Message).WithHint("%s", record.Error.Hint)
 	case record.Error != nil:
 		return api.Result{}, exitcode.New(exitcode.NotFound, "no_result", "The run is %s, so it has no result: %s", record.Status, record.Error.Message).
 			WithHint("fruxon agents executions trace %s %s shows how far it got.", ref.Agent, ref.Record)

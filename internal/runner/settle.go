@@ -110,7 +110,7 @@ func (r *Runner) answer(ctx context.Context, who api.Principal, gate api.Gate, r
 func (r *run) checkReady(ctx context.Context, gate api.Gate, approving bool) (*toolkit, error) {
 	stillPending := func(cause error) error {
 		failure := *exitcode.From(cause)
-		failure.Message += " The request is still pending."
+		failure.Message = strings.TrimSuffix(failure.Message, ".") + ". The request is still pending."
 		return &failure
 	}
 	if r.refusal != nil {

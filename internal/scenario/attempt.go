@@ -186,6 +186,11 @@ func (a *attempt) send(at int, step Step, turn *TurnResult) error {
 	if step.Turn != nil && step.Turn.Await || step.Fire != nil && step.Fire.Await {
 		options.AsyncExecutionMode = "FORCE_AWAIT"
 	}
+	if !a.hosted && options.RevisionPolicy == api.DraftPolicy {
+		if err := a.checkDraftIsCurrent(); err != nil {
+			return err
+		}
+	}
 	if !a.hosted {
 		options.Overrides = api.Overrides{Stubs: a.Tools, Contain: a.Contain, Replay: a.replayOf(at)}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"fruxon/internal/exitcode"
 	"fruxon/internal/filelock"
+	"fruxon/internal/jsontext"
 	"fruxon/internal/toolbox/source"
 )
 
@@ -49,20 +50,13 @@ func (f catalogFile) read() (definitions, error) {
 	} else if err != nil {
 		return nil, f.inaccessible(err)
 	}
-	var header struct {
-		Version int `json:"version"`
-	}
-	if err := json.Unmarshal(data, &header); err != nil {
-		return nil, f.corrupt(err)
-	}
-	if header.Version > formatVersion {
-		return nil, exitcode.New(exitcode.Validation, "catalog_too_new", "The tool catalog %s has format %d, and this fruxon reads up to format %d.", f.path(), header.Version, formatVersion).
+	var document catalogDocument
+	err = jsontext.DecodeStored(data, &document)
+	if document.Version > formatVersion {
+		return nil, exitcode.New(exitcode.Validation, "catalog_too_new", "The tool catalog %s has format %d, and this fruxon reads up to format %d.", f.path(), document.Version, formatVersion).
 			WithHint("Upgrade fruxon. The file was left as it is.")
 	}
-	var document catalogDocument
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&document); err != nil {
+	if err != nil {
 		return nil, f.corrupt(err)
 	}
 	if err := document.check(); err != nil {

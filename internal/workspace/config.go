@@ -4,7 +4,6 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -69,7 +68,7 @@ func LoadConfig(home string) (Config, error) {
 		return config, nil
 	}
 	if err == nil {
-		err = json.Unmarshal(data, &config)
+		err = jsontext.DecodeStored(data, &config)
 	}
 	// First, as a newer format may have changed a field's type.
 	if config.Version > configVersion {

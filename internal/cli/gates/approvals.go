@@ -113,8 +113,12 @@ func auditCommand() command.Command {
 			return paging.List(c, in.Options, api.ListGateEvents, func(page api.Paging) api.AgentPage { return api.AgentPage{Agent: in.Agent, Paging: page} })
 		},
 		Text: func(p *render.Printer, events []api.GateEvent) {
-			p.Table([]string{"time", "event", "by", "decision", "tool", "request"}, command.Each(func(e api.GateEvent) render.Row {
-				return render.Row{render.Time(e.CreatedAt), e.EventType, e.Actor, e.Decision, e.ToolKey, e.ApprovalRequestID}
+			p.Table([]string{"time", "event", "by", "decision", "tool", "run", "request"}, command.Each(func(e api.GateEvent) render.Row {
+				kind := string(e.Origin)
+				if e.Replayed {
+					kind = "REPLAY"
+				}
+				return render.Row{render.Time(e.CreatedAt), e.EventType, e.Actor, e.Decision, e.ToolKey, kind, e.ApprovalRequestID}
 			})(events))
 		},
 	}

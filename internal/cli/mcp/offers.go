@@ -60,7 +60,7 @@ agents sandbox answer: text decline run-advisor
 agents sandbox draft:
 agents sandbox fork: send confirm-writes draft await wait detach timeout strict
 agents sandbox close:
-agents sandbox test: filter parallel transcripts record live live-model allow-stale schema
+agents sandbox test: filter parallel transcripts record live live-model allow-stale strict schema
 agents evaluations list: limit all
 agents evaluations get: wait
 agents evaluations samples: worse limit all

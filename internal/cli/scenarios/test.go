@@ -28,6 +28,7 @@ type testInput struct {
 	Live        bool     `flag:"live" help:"Ignore recordings."`
 	LiveModel   bool     `flag:"live-model" help:"Ask the real model, and answer its calls from the recording. No tool runs."`
 	AllowStale  bool     `flag:"allow-stale" help:"Replay a recording although the agent has changed since."`
+	Strict      bool     `flag:"strict" help:"Exit 13 if an agent's file under this folder differs from the deployed revision, which is what is tested."`
 }
 
 func testCommand() command.Command {
@@ -52,7 +53,9 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 	if err != nil {
 		return scenario.Verdict{}, in.reportUnrun(err)
 	}
-	noteUnapplied(c, scenarios)
+	if err := checkApplied(c, scenarios, in.Strict); err != nil {
+		return scenario.Verdict{}, in.reportUnrun(err)
+	}
 	// A suite keeps little and discards much, so the default would collect every few scenarios.
 	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	verdict := scenario.RunAll(c.Ctx, workspace, scenarios, scenario.Options{

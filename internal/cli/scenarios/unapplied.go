@@ -6,13 +6,14 @@ import (
 	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
 	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/scenario"
 )
 
-// noteUnapplied says when the verdict will be about a deployed body, and not
-// about the edited file in this folder. It is only advice, so it never fails.
-func noteUnapplied(c *command.Call, scenarios []*scenario.Scenario) {
+// checkApplied says when the verdict will be about a deployed body, and not about the
+// edited file in this folder. That may be what is wanted, so it fails only if strict.
+func checkApplied(c *command.Call, scenarios []*scenario.Scenario, strict bool) error {
 	paths, _ := agentfile.Find(".", agentfile.IsAgentFile)
 	for _, path := range paths {
 		file, err := agentfile.Load(path, "")
@@ -25,8 +26,14 @@ func noteUnapplied(c *command.Call, scenarios []*scenario.Scenario) {
 		}
 		deployed, err := command.Do(c, api.GetRevision, api.RevisionRef{Agent: file.ID, Revision: agent.CurrentRevision})
 		body, _ := api.ParseBody(deployed.Body)
-		if file.FillModel(body.Definition.Provider); err == nil && !jsontext.Equal(file.Body, deployed.Body) {
-			c.Notice(command.Notice{Reason: "not_applied", Message: path + " differs from the deployed revision, which is what is tested.", Hint: "Run fruxon apply first."})
+		if file.FillModel(body.Definition.Provider); err != nil || jsontext.Equal(file.Body, deployed.Body) {
+			continue
 		}
+		unapplied := exitcode.New(exitcode.Conflict, "not_applied", "%s differs from the deployed revision, which is what is tested.", path).WithHint("Run fruxon apply first.")
+		if strict {
+			return unapplied
+		}
+		c.Notice(command.Notice{Reason: unapplied.Reason, Message: unapplied.Message, Hint: unapplied.Hint + " --strict makes this a failure."})
 	}
+	return nil
 }

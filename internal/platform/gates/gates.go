@@ -57,7 +57,7 @@ func audit(ctx context.Context, tx db.Querier, workspace string, gate api.Gate, 
 	}
 	event := api.GateEvent{
 		ID: id.String(), ApprovalRequestID: gate.ID, AgentID: gate.AgentID, SessionID: gate.SessionID, ToolKey: gate.ToolKey, GateType: gate.GateType, EventType: what,
-		Actor: actor, Decision: gate.Decision, ResponseText: gate.ResponseText, ProposedParameters: gate.ProposedParameters, CreatedAt: db.Now(),
+		Actor: actor, Origin: gate.Origin, Replayed: gate.Replayed, Decision: gate.Decision, ResponseText: gate.ResponseText, ProposedParameters: gate.ProposedParameters, CreatedAt: db.Now(),
 	}
 	_, err = tx.ExecContext(ctx, "INSERT INTO gate_events VALUES ($1, $2, $3, $4, $5)", workspace, gate.AgentID, event.CreatedAt, event.ID, db.JSON(event))
 	return err

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fruxon/internal/jsontext"
 	"io"
 	"maps"
 	"net"
@@ -16,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"fruxon/internal/jsontext"
 )
 
 const (
