@@ -1,7 +1,8 @@
 # docs/development.md describes each target.
 
-GOLANGCI_VERSION := v2.14.0
-GOLANGCI := .cache/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI_PREFIX := .cache/golangci-lint-$(GOLANGCI_VERSION)
+GOLANGCI := $(GOLANGCI_PREFIX)/bin/golangci-lint
 
 # Every target, and each go command that a test starts, has the settings of a release. So the
 # tests exercise what ships, and the tree is compiled once.
@@ -21,7 +22,7 @@ PREFIX := $(HOME)/.local
 PICTURE := docs/terminal.svg
 LINK := -s -w$(if $(VERSION), -X fruxon/internal/buildinfo.named=$(VERSION))
 
-.PHONY: build install dist schemas picture demo examples orders-server test race lint interop live bench
+.PHONY: build install dist schemas picture demo examples orders-server test race race-core lint interop live bench
 
 build:
 	go build -ldflags '$(LINK)' -o bin/ ./cmd/fruxon
@@ -52,7 +53,12 @@ test:
 
 # The variable reaches the binary that the end-to-end tests build for themselves.
 race:
-	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./...
+	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 -timeout 30m ./...
+
+# The part of race that fits in CI: what runs, serves or shares something between goroutines.
+race-core:
+	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine runner client server serve scenario toolbox platform/runs)
+	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./e2e -run '^TestScripts$$/^(serve|runs|network|mcp)$$|^TestOneOfEight|^TestARunStops'
 
 # gofmt gets files by name, as it would walk into other people's code in .cache.
 lint: $(GOLANGCI)
@@ -61,11 +67,17 @@ lint: $(GOLANGCI)
 	go vet -tags $(TAGS),interop,live ./...
 	$(GOLANGCI) run ./...
 
+# Building it takes two minutes, so conda-forge's build is used where there is micromamba.
 $(GOLANGCI):
-	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+ifneq ($(shell command -v micromamba),)
+	MAMBA_ROOT_PREFIX='$(CURDIR)/.cache/mamba' MAMBA_REGISTER_ENVS=false micromamba create --yes --quiet --prefix '$(CURDIR)/$(GOLANGCI_PREFIX)' \
+		--override-channels --channel conda-forge golangci-lint=$(GOLANGCI_VERSION)
+else
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+endif
 
 interop:
-	go test -tags $(TAGS),interop -count=1 -timeout 15m -v -run '$(RUN)' ./interop
+	go test -tags $(TAGS),interop -count=1 -timeout 15m -parallel 3 -v -run '$(RUN)' ./interop
 
 live:
 	go test -tags $(TAGS),interop,live -count=1 -timeout 30m -v -run '^TestLive' ./interop

@@ -13,6 +13,7 @@ import (
 const actionlintPackage = "github.com/rhysd/actionlint/cmd/actionlint@v1.7.7"
 
 func TestActionlintAcceptsTheShownWorkflow(t *testing.T) {
+	t.Parallel()
 	bin := cached(t, "go", []string{actionlintPackage}, func(bin string) {
 		install := exec.Command("go", "install", actionlintPackage)
 		install.Env = append(os.Environ(), "GOBIN="+bin)

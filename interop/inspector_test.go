@@ -14,6 +14,7 @@ import (
 const inspectorToolFailed = 5
 
 func TestInspectorDrivesMCPServe(t *testing.T) {
+	t.Parallel()
 	node := filepath.Join(condaInstall(t, "nodejs=24.16.0"), "node")
 	inspector := filepath.Join(npmInstall(t, "@modelcontextprotocol/inspector@2.12.0"), "mcp-inspector")
 	for _, era := range []string{"legacy", "modern"} {

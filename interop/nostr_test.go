@@ -76,6 +76,7 @@ type marketListing struct {
 }
 
 func TestNostrToolsVerifiesOurEvents(t *testing.T) {
+	t.Parallel()
 	relay := nostrRelay(t, "enabled: false")
 	publisher, user := newSandbox(t), newSandbox(t)
 	publisher.fruxon(0, "tools", "add", "wiki", "--from", "https://wiki.example.com/mcp", "--description", awkward+"\x01\x1b\n\t")
@@ -112,6 +113,7 @@ func TestNostrToolsVerifiesOurEvents(t *testing.T) {
 }
 
 func TestNostrToolsListingsAreReadPastTheRelaysCap(t *testing.T) {
+	t.Parallel()
 	relay, s := nostrRelay(t, "enabled: false"), newSandbox(t)
 	var templates []object
 	for i := range 12 {
@@ -139,6 +141,7 @@ func TestNostrToolsListingsAreReadPastTheRelaysCap(t *testing.T) {
 
 // Our own relay stands between, so that only the two serialisations are compared. It takes no event that we cannot verify.
 func TestNostrToolsIDsAgreeOnAwkwardText(t *testing.T) {
+	t.Parallel()
 	relay, s := new(relaytest.Relay).Start(t.Cleanup), newSandbox(t)
 	text := awkward
 	for control := range rune(' ') {
@@ -153,6 +156,7 @@ func TestNostrToolsIDsAgreeOnAwkwardText(t *testing.T) {
 }
 
 func TestNostrRelayThatDemandsAuthentication(t *testing.T) {
+	t.Parallel()
 	relay, s := nostrRelay(t, "enabled: true, actions: {save: w, query: a}"), newSandbox(t)
 	s.fruxon(0, "tools", "add", "wiki", "--from", "https://wiki.example.com/mcp")
 	wantContains(t, s.fruxon(14, "tools", "publish", "wiki", "--relay", relay, "--yes").stderr, "restricted")

@@ -40,6 +40,7 @@ type stepResult struct {
 }
 
 func TestOfficialCommands(t *testing.T) {
+	t.Parallel()
 	ours := newServedTeam(t, build(t, "./cmd/fruxon"))
 	theirs := newServedTeam(t, filepath.Join(officialBin(t), "fruxon"))
 	for _, step := range officialSteps {
@@ -178,6 +179,7 @@ print(json.dumps({
 `
 
 func TestOfficialSDK(t *testing.T) {
+	t.Parallel()
 	team := newServedTeam(t, filepath.Join(officialBin(t), "python"))
 	var got struct {
 		Response, Agent, Record, Last, Streamed string

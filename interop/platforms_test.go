@@ -12,6 +12,7 @@ import (
 
 // TestReleasePlatformsTypeCheck finds what would not compile, in a fraction of the time of a cold cross-compile.
 func TestReleasePlatformsTypeCheck(t *testing.T) {
+	t.Parallel()
 	for _, platform := range []string{"linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"} {
 		t.Run(platform, func(t *testing.T) {
 			system, processor, _ := strings.Cut(platform, "/")

@@ -16,6 +16,7 @@ import (
 const nobody = 65534
 
 func TestStoreOnPostgres(t *testing.T) {
+	t.Parallel()
 	address, log := startPostgres(t)
 	cmd := exec.Command("go", "test", "-C", repository, "-count=1", "-v", "./internal/db/...", "./internal/platform/...")
 	cmd.Env = append(os.Environ(), "FRUXON_TEST_POSTGRES="+address)

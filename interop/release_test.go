@@ -26,6 +26,7 @@ const (
 
 // TestRelease installs as the README says to, each time in a new home outside the checkout.
 func TestRelease(t *testing.T) {
+	t.Parallel()
 	origin := newOrigin(t)
 	commit := strings.TrimSpace(origin.bash("git rev-parse HEAD"))
 	origin.bash("make dist TARGETS=" + hostTarget)

@@ -34,6 +34,7 @@ var unfuzzed = []string{
 // TestSchemathesis holds fruxon serve to schemas/openapi.json. It names things that
 // exist, so that it sees real answers, then ends them, and then makes names up.
 func TestSchemathesis(t *testing.T) {
+	t.Parallel()
 	schemathesis := filepath.Join(pipInstall(t, "schemathesis==4.32.5", "hypothesis==6.177.3"), "schemathesis")
 	s := newSandbox(t)
 	team := startFuzzedServer(s)

@@ -32,6 +32,7 @@ func withRegistries(t *testing.T, path string) *sandbox {
 }
 
 func TestSourcesArePinnedLockedAndInstalledAfresh(t *testing.T) {
+	t.Parallel()
 	managers := pipInstall(t, "uv==0.13.15", "pipx==1.21.8")
 	for _, c := range []struct{ scheme, pkg, function, parameter, want string }{
 		{"npm", everythingPackage, "echo", "message=hello", "Echo: hello"},
