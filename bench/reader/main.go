@@ -13,10 +13,17 @@ import (
 )
 
 func main() {
-	response, err := http.Post(os.Args[1], "application/json", strings.NewReader("{}"))
-	if err != nil {
+	if err := read(os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func read(address string) error {
+	response, err := http.Post(address, "application/json", strings.NewReader("{}"))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
 	length := 0
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 		data, found := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
@@ -27,11 +34,12 @@ func main() {
 			Choices []struct{ Delta struct{ Content string } }
 		}
 		if err := json.Unmarshal(data, &event); err != nil {
-			log.Fatal(err)
+			return err
 		}
 		for _, choice := range event.Choices {
 			length += len(choice.Delta.Content)
 		}
 	}
 	fmt.Println(length, "bytes of text")
+	return nil
 }

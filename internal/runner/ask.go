@@ -92,15 +92,15 @@ func (r *run) advisorOf(ctx context.Context, call engine.Awaited, route func(con
 // call's, so that asking again after a crash or a pause finds the same run.
 func (r *run) askAgent(ctx context.Context, callID string, consult api.Consult) (output engine.Output, waits json.RawMessage, err error) {
 	runner, id := r.runner, subtaskID(r.lease.Record.ID, callID)
-	unanswered := func(why string) (engine.Output, json.RawMessage, error) {
-		return advice{Outcome: "no_answer", Advisor: consult.Advisor, Summary: why}.output(), nil, nil
+	unanswered := func(why string) engine.Output {
+		return advice{Outcome: "no_answer", Advisor: consult.Advisor, Summary: why}.output()
 	}
 	if r.input.Depth >= maxDepth {
-		return unanswered(fmt.Sprintf("Consults already go %d agents deep, which is the limit.", maxDepth))
+		return unanswered(fmt.Sprintf("Consults already go %d agents deep, which is the limit.", maxDepth)), nil, nil
 	}
 	child, err := r.takeSubtask(ctx, id, consult)
 	if err != nil && exitcode.From(err).Code != exitcode.Generic {
-		return unanswered(err.Error())
+		return unanswered(err.Error()), nil, nil
 	} else if err != nil {
 		return engine.Output{}, nil, err
 	}
@@ -123,7 +123,7 @@ func (r *run) askAgent(ctx context.Context, callID string, consult api.Consult) 
 		subtask.Kind, subtask.DisplayName, subtask.Subtask = api.SubtaskGate, consult.Advisor, &api.RecordKey{Agent: record.AgentID, Record: id}
 		return engine.Output{}, jsontext.Of(wait{Consult: consult, Subtask: &subtask}), nil
 	case record.Error != nil:
-		return unanswered(record.Error.Message)
+		return unanswered(record.Error.Message), nil, nil
 	case record.Status != api.Completed:
 		return engine.Output{}, nil, exitcode.New(exitcode.Conflict, "subtask_running", "The run of the advisor %s is going on in another process.", consult.Advisor).
 			WithHint("Wait for it with fruxon agents executions wait %s %s, then resume this run.", record.AgentID, id)
