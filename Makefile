@@ -61,11 +61,13 @@ race-core:
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./e2e -run '^TestScripts$$/^(serve|runs|network|mcp)$$|^TestOneOfEight|^TestARunStops'
 
 # gofmt gets files by name, as it would walk into other people's code in .cache.
+# Each checkout has its own lint cache: under -trimpath, a shared one replays another's findings
+# with that checkout's paths, which the rules of .golangci.yml then misjudge.
 lint: $(GOLANGCI)
 	@unformatted=$$(find . -name '.?*' -prune -o -name '*.go' -exec gofmt -l {} +) || exit; \
 	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted"; exit 1; fi
 	go vet -tags $(TAGS),interop,live ./...
-	$(GOLANGCI) run ./...
+	GOLANGCI_LINT_CACHE='$(CURDIR)/.cache/golangci-lint-results' $(GOLANGCI) run ./...
 
 # Building it takes two minutes, so conda-forge's build is used where there is micromamba.
 $(GOLANGCI):
