@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/stack"
 )
 
 // Embedded returns a client that hands its requests to a handler in this
@@ -29,6 +30,7 @@ func (t *inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 	response := &pipedResponse{header: http.Header{}, body: writer, started: make(chan struct{})}
 	// A cancelled request is not cut off: its handler still tells how the work ended.
 	t.handlers.Go(func() {
+		stack.Reserve()
 		defer func() {
 			if fault := recover(); fault != nil {
 				writer.CloseWithError(exitcode.Panicked(fault, debug.Stack()))

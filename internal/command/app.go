@@ -17,6 +17,7 @@ import (
 	"fruxon/internal/client"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
+	"fruxon/internal/stack"
 )
 
 // App is the whole command line.
@@ -49,7 +50,10 @@ func (a *App) Run(ctx context.Context, process Process) exitcode.Code {
 	call := &Call{Ctx: ctx, Getenv: process.Getenv, app: a, driver: driver, out: newOutput(process, driver.Agent, l)}
 	if err == nil {
 		finished := make(chan error, 1)
-		go func() { finished <- call.runAndClean(commands, l) }()
+		go func() {
+			stack.Reserve()
+			finished <- call.runAndClean(commands, l)
+		}()
 		err = call.await(ctx, finished)
 	}
 	if err == nil {

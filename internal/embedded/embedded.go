@@ -20,6 +20,7 @@ var owner = api.Principal{Workspace: workspace.Local, User: "owner", Admin: true
 
 // Open returns a client of the workspace in home, and creates that if need be.
 func Open(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error) {
+	go runner.Warm()
 	r, closeAll, err := openRunner(ctx, home, getenv)
 	if err != nil {
 		return nil, err

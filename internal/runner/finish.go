@@ -76,7 +76,8 @@ func (r *recorder) outcome(reply engine.Reply, err error) (runs.Step, api.EventD
 	}
 	if reply.Gate != nil {
 		waiting := r.run.waitingFor(*reply.Gate, r.secrets)
-		step.Entry, step.End.Status, r.tally.WaitingFor, result.Status = engine.Entry{At: step.End.Time, Gate: reply.Gate}, api.Waiting, &waiting, api.RunPaused
+		step.Entries = []any{engine.Entry{At: step.End.Time, Gate: reply.Gate}}
+		step.End.Status, r.tally.WaitingFor, result.Status = api.Waiting, &waiting, api.RunPaused
 		if waiting.Gate.Kind == api.ApprovalGate {
 			result.HumanApprovalRequestID = waiting.Gate.ID
 		}

@@ -22,7 +22,8 @@ const (
 )
 
 // recorder is a run's journal and sink. Each entry is committed together with
-// its frames and the new tally, and only then shown to the live reader.
+// its frames and the new tally, and only then shown to the live reader. A replay,
+// which changes nothing, shows its entries first and commits several at once.
 type recorder struct {
 	run     *run
 	lease   *runs.Lease
@@ -34,6 +35,7 @@ type recorder struct {
 	writing sync.Mutex // Held through a commit, so that frames are stored in order.
 	frames  *framer
 	tally   api.Tally
+	held    []any // A replay's entries, which wait with its text.
 
 	pending  sync.Mutex // Never held through a commit, so that text flows meanwhile.
 	unstored eventBuffer
@@ -77,11 +79,20 @@ func (r *recorder) flush() error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	waiting := r.takeUnstored()
-	if len(waiting) == 0 {
+	if len(waiting) == 0 && r.held == nil {
 		return nil
 	}
-	defer r.run.runner.news.tell(r.lease.Record.ID)
-	return r.lease.Append(context.Background(), runs.Step{Frames: waiting, Tally: r.tally})
+	return r.store(context.Background(), runs.Step{Frames: waiting})
+}
+
+func (r *recorder) store(ctx context.Context, step runs.Step) error {
+	step.Entries, step.Tally = append(r.held, step.Entries...), r.tally
+	if err := r.lease.Append(ctx, step); err != nil {
+		return err
+	}
+	r.held = nil
+	r.run.runner.news.tell(r.lease.Record.ID)
+	return nil
 }
 
 func (r *recorder) takeUnstored() []api.Event {
@@ -105,12 +116,13 @@ func (r *recorder) Retrying(cause *exitcode.Error, wait time.Duration) {
 	r.status(api.StatusEvent{Status: "retrying", Reason: cause.Reason, Message: fmt.Sprintf("%s Trying again in %s.", cause.Message, wait.Round(time.Millisecond))})
 }
 
-func (r *recorder) status(status api.StatusEvent) {
-	event := r.secrets.event(status)
+func (r *recorder) status(status api.StatusEvent) { r.show(r.secrets.event(status)) }
+
+func (r *recorder) show(events ...api.Event) {
 	r.pending.Lock()
 	defer r.pending.Unlock()
-	r.unstored.add(event)
-	r.live.add(event)
+	r.unstored.add(events...)
+	r.live.add(events...)
 }
 
 // missing reports a declared tool that the run goes without.
@@ -126,7 +138,11 @@ func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	r.tally = count(r.tally, entry)
-	step := runs.Step{Entry: entry, Durable: entry.Intent != nil && (entry.Intent.MayWrite || entry.Intent.Approved)}
+	if r.run.input.changesNothing() {
+		r.hold(entry)
+		return nil
+	}
+	step := runs.Step{Entries: []any{entry}, Durable: entry.Intent != nil && (entry.Intent.MayWrite || entry.Intent.Approved)}
 	if entry.Turn != nil && entry.Turn.Cost.TotalCost > 0 {
 		step.Also = func(tx db.Querier) error {
 			return budgets.Spend(ctx, tx, r.run.who.Workspace, r.lease.Record.AgentID, r.lease.Record.Origin, entry.Turn.Cost.TotalCost)
@@ -135,17 +151,28 @@ func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 	return r.commit(ctx, step, r.frames.of(entry))
 }
 
+// hold leaves an entry to the next commit, as a step that is lost can be replayed again.
+func (r *recorder) hold(entry engine.Entry) {
+	r.held = append(r.held, entry)
+	r.show(r.events(r.frames.of(entry))...)
+}
+
 func (r *recorder) commit(ctx context.Context, step runs.Step, frames []api.EventData) error {
+	events := r.events(frames)
+	step.Frames = append(r.takeUnstored(), events...)
+	if err := r.store(ctx, step); err != nil {
+		return err
+	}
+	r.live.add(events...)
+	return nil
+}
+
+// events masks frames, and first lets out the text that comes before them.
+func (r *recorder) events(frames []api.EventData) []api.Event {
 	r.say(r.secrets.held())
 	events := make([]api.Event, len(frames))
 	for i, frame := range frames {
 		events[i] = r.secrets.event(frame)
 	}
-	step.Frames, step.Tally = append(r.takeUnstored(), events...), r.tally
-	if err := r.lease.Append(ctx, step); err != nil {
-		return err
-	}
-	r.live.add(events...)
-	r.run.runner.news.tell(r.lease.Record.ID)
-	return nil
+	return events
 }

@@ -18,6 +18,11 @@ func (in input) replaysModel() bool {
 	return in.Overrides.Replay != nil && !in.Overrides.Replay.LiveModel
 }
 
+// changesNothing reports whether the run can neither spend nor write outside its own record.
+func (in input) changesNothing() bool {
+	return in.replaysModel() && in.Sandbox != nil && !in.Sandbox.KeepMemory
+}
+
 // replayedModel gives a recording's turns in their order, whatever it is asked.
 type replayedModel struct{ turns []api.RecordedTurn }
 

@@ -13,6 +13,7 @@ import (
 	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
 	"fruxon/internal/platform/runs"
+	"fruxon/internal/stack"
 )
 
 // run is one run, while this process holds its lease.
@@ -73,6 +74,7 @@ func (r *run) stream(caller context.Context, emit Emit) error {
 	var parent *runs.Lease
 	go func() {
 		defer live.close()
+		stack.Reserve()
 		parent = r.execute(ctx, live)
 	}()
 	var lost error

@@ -160,7 +160,7 @@ func (r *Runner) decide(ctx context.Context, tx db.Querier, workspace string, ga
 	case "":
 		decision.Text = fmt.Sprintf("Nobody answered, and nothing was done: the request is %s.", strings.ToLower(string(gate.Status)))
 	}
-	return lease, lease.AppendIn(ctx, tx, runs.Step{Entry: engine.Entry{At: db.Now(), Decision: &decision}, Tally: lease.Record.Tally})
+	return lease, lease.AppendIn(ctx, tx, runs.Step{Entries: []any{engine.Entry{At: db.Now(), Decision: &decision}}, Tally: lease.Record.Tally})
 }
 
 // CancelApproval withdraws a request, which ends its run.

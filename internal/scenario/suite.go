@@ -11,6 +11,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/client"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/stack"
 )
 
 // Options say how a suite is run.
@@ -36,6 +37,7 @@ func RunAll(ctx context.Context, workspace *client.Client, scenarios []*Scenario
 	var world sync.RWMutex
 	for i, s := range scenarios {
 		running.Go(func() error {
+			stack.Reserve()
 			lock := world.RLocker()
 			if len(s.Setup) > 0 {
 				lock = &world

@@ -72,7 +72,7 @@ func TestATicketIsGoodOnce(t *testing.T) {
 	store, ctx := newStore(t), t.Context()
 	first, ref := start(store, api.Test)
 	second := soleWinner(t, store, func(s Store) (*Lease, error) { return s.Adopt(ctx, first.Ticket()) })
-	if err := first.Append(ctx, Step{Entry: "late"}); !exitcode.HasReason(err, LeaseLost) {
+	if err := first.Append(ctx, Step{Entries: []any{"late"}}); !exitcode.HasReason(err, LeaseLost) {
 		t.Errorf("the last holder got %v", err)
 	}
 	store.Owner.Close()

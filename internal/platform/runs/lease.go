@@ -24,7 +24,7 @@ type Lease struct {
 
 // Step is one atomic addition to a run.
 type Step struct {
-	Entry   any // A journal entry, or nil.
+	Entries []any // For the journal.
 	Frames  []api.Event
 	Tally   api.Tally
 	Durable bool // Sync it to disk.
@@ -56,18 +56,15 @@ func (l *Lease) Append(ctx context.Context, step Step) error {
 // AppendIn is Append as part of a larger transaction.
 func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 	run := l.Record.ID
-	entries := 0
-	if step.Entry != nil {
-		entries = 1
-	}
 	var lastEntry, lastFrame int
 	err := tx.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4, tally = $5, last_entry = last_entry + $6, last_frame = last_frame + $7"+underLease+"RETURNING last_entry, last_frame",
-		l.workspace, run, l.epoch, db.Now(), db.JSON(step.Tally), entries, len(step.Frames)).Scan(&lastEntry, &lastFrame)
+		l.workspace, run, l.epoch, db.Now(), db.JSON(step.Tally), len(step.Entries), len(step.Frames)).Scan(&lastEntry, &lastFrame)
 	if err != nil {
 		return l.explainLost(err)
 	}
-	if step.Entry != nil {
-		if _, err := tx.ExecContext(ctx, "INSERT INTO journal VALUES ($1, $2, $3, $4)", l.workspace, run, lastEntry, db.JSON(step.Entry)); err != nil {
+	for i, entry := range step.Entries {
+		seq := lastEntry - len(step.Entries) + i + 1
+		if _, err := tx.ExecContext(ctx, "INSERT INTO journal VALUES ($1, $2, $3, $4)", l.workspace, run, seq, db.JSON(entry)); err != nil {
 			return err
 		}
 	}

@@ -51,7 +51,7 @@ func TestRacingStepsAreNumberedAndWhole(t *testing.T) {
 	for i := range 8 {
 		racers.Go(func() {
 			mark := fmt.Sprint("\x00", i)
-			if err := lease.Append(ctx, Step{Entry: mark, Frames: []api.Event{text(mark + "a"), text(mark + "b")}, Durable: i%2 == 0}); err != nil {
+			if err := lease.Append(ctx, Step{Entries: []any{mark}, Frames: []api.Event{text(mark + "a"), text(mark + "b")}, Durable: i%2 == 0}); err != nil {
 				t.Error(err)
 			}
 		})
@@ -78,7 +78,7 @@ func TestALostLeaseWritesNothing(t *testing.T) {
 		must(lease.Renew(ctx))
 		must(store.DB.ExecContext(ctx, loss))
 		_, renewal := lease.Renew(ctx)
-		for _, err := range []error{renewal, lease.Append(ctx, Step{Entry: "late", Frames: []api.Event{text("late")}})} {
+		for _, err := range []error{renewal, lease.Append(ctx, Step{Entries: []any{"late"}, Frames: []api.Event{text("late")}})} {
 			if !exitcode.HasReason(err, LeaseLost) {
 				t.Errorf("%s: got %v", loss, err)
 			}
@@ -100,7 +100,7 @@ func TestOnlyADeadOwnersRunIsInterrupted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			owner, ctx := newStore(t), t.Context()
 			lease, ref := start(owner, api.Test)
-			if err := lease.Append(ctx, Step{Entry: "kept", Tally: api.Tally{ToolErrors: 3}}); err != nil {
+			if err := lease.Append(ctx, Step{Entries: []any{"kept"}, Tally: api.Tally{ToolErrors: 3}}); err != nil {
 				t.Fatal(err)
 			}
 			folder := owner.Owner.folder
