@@ -56,7 +56,7 @@ func (c *Client) prepare(ctx context.Context, route api.Route, request any, acce
 	if x.run, _ = request.(api.FollowRequest); x.run.Agent == "" {
 		x.run.Agent = wire.Path["agent"]
 	}
-	if x.writes() && accept == jsonType && !c.embedded {
+	if x.writes() && !c.embedded {
 		x.key = rand.Text()
 	}
 	return x, nil

@@ -131,6 +131,36 @@ func TestAWriteWhoseAnswerIsLostIsMadeOnce(t *testing.T) {
 	}
 }
 
+func TestARunWhoseAnswerIsLostStartsOnce(t *testing.T) {
+	for _, detach := range []bool{false, true} {
+		lost := 0
+		l := newLine(t, func(response *http.Response) {
+			if strings.HasSuffix(response.Request.URL.Path, ":streamTest") && lost < 2 {
+				lost++
+				response.Body.Close()
+				response.StatusCode, response.Header, response.Body = http.StatusBadGateway, http.Header{}, http.NoBody
+			}
+		})
+		c, request := l.connect(t), scriptedRun()
+		createBot(t, c)
+		request.Body.Detach = detach
+		var done api.RunResult
+		for event, err := range client.Stream(t.Context(), c, api.RunDraft, request) {
+			if check(t, err); event.EndsRun() {
+				check(t, json.Unmarshal(event.Data, &done))
+			}
+		}
+		records, err := client.Do(t.Context(), c, api.ListRecords, api.RecordQuery{Agent: "bot", Origin: api.Test})
+		check(t, err)
+		if sent := l.count(":streamTest"); sent != 3 || len(records.Items) != 1 || records.Items[0].ID != done.ExecutionRecordID {
+			t.Errorf("%d requests made the runs %+v, and ended with %+v", sent, records.Items, done)
+		}
+		if detach != (done.Status == api.RunDetached) || !detach && done.Response != "One two three." {
+			t.Errorf("with detach %v, it ended with %+v", detach, done)
+		}
+	}
+}
+
 func TestARunsStreamGoesOnWhereItWasCut(t *testing.T) {
 	spoiling := true
 	l := newLine(t, func(response *http.Response) {

@@ -40,7 +40,7 @@ func ParseRawPath(text string) (RawPath, error) {
 }
 
 // Raw calls any route, and returns its JSON: null for no content, and a list
-// of events for a run. A write goes under no idempotency key, as it may start a stream.
+// of events for a run. A write goes under no idempotency key, as its route may not honour one.
 func Raw(ctx context.Context, c *Client, method string, path RawPath, content json.RawMessage) (json.RawMessage, error) {
 	x := &exchange{method: method, path: path.escaped, query: path.Query.Encode(), header: http.Header{}, body: content, accept: anyType}
 	if !strings.HasPrefix(x.path, "/v1/") {

@@ -42,13 +42,27 @@ func (r *run) launch(ctx context.Context, detach bool, emit Emit) error {
 	if handOver && r.refusal == nil {
 		r.refusal = r.runner.Detach(ctx, r.lease.Ticket())
 	}
+	launched := api.RunResult{ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID}
+	if detach && r.refusal == nil {
+		launched.Status = api.RunDetached
+	}
+	if tell, asked := ctx.Value(launchKey{}).(func(api.RunResult)); asked {
+		tell(launched)
+	}
 	if !handOver || r.refusal != nil {
 		return r.stream(ctx, emit)
 	}
 	if !detach {
 		return r.relay(ctx, after, emit)
 	}
-	return emit(api.NewEvent(api.RunResult{ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID, Status: api.RunDetached}))
+	return emit(api.NewEvent(launched))
+}
+
+type launchKey struct{}
+
+// OnLaunch has tell called, before any event, with the ids of a run that starts or resumes under ctx.
+func OnLaunch(ctx context.Context, tell func(api.RunResult)) context.Context {
+	return context.WithValue(ctx, launchKey{}, tell)
 }
 
 // carry runs for a request that does not stream it: to its end or next pause, unless it is detached.

@@ -76,7 +76,7 @@ func (d describer) addKeyed(route server.Operation) {
 		scopes = append(scopes, string(route.Scope))
 	}
 	described.Security = []map[string][]string{{keyScheme: scopes}}
-	if route.Method != http.MethodGet && route.Response != nil {
+	if route.Method != http.MethodGet {
 		described.Parameters = append(described.Parameters, parameter{Name: "Idempotency-Key", In: api.InHeader,
 			Description: "A repeat with the same value does not do the work again.", Schema: &jsonschema.Schema{Type: "string"}})
 	}

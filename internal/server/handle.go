@@ -63,7 +63,7 @@ func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Contex
 		}
 		events := newEventWriter(w)
 		defer events.stopBeating()
-		err := answer(ctx, who, request, events.write)
+		err := streamOnce(ctx, who, api.Route(op), wire, events.write, func(ctx context.Context) error { return answer(ctx, who, request, events.write) })
 		events.stopBeating()
 		if err != nil && events.started {
 			_ = events.write(api.NewEvent(api.NewErrorEvent(exitcode.From(err)))) // The caller may have gone.

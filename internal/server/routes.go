@@ -26,7 +26,7 @@ func New(version string, r *runner.Runner) *Server {
 	handle(s, api.ResolvedTools, r.ResolvedTools)
 	handle(s, api.InspectTools, r.InspectTools)
 	handle(s, api.InspectSkills, r.InspectSkills)
-	s.keepReceipts(r.Runs.DB) // Last, as it covers the routes above.
+	s.keepReceipts(r) // Last, as it covers the routes above.
 	return s
 }
 

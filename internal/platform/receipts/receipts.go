@@ -30,26 +30,39 @@ type answer struct {
 	Failure *exitcode.Error `json:"failure,omitempty"`
 }
 
+// Keep stores the answer to a write.
+type Keep func(json.RawMessage, error)
+
 // Once calls write unless key has been used, and then gives the first answer.
-// A claim is never taken over: its process may have died after making the change.
 func (s Store) Once(ctx context.Context, who api.Principal, key string, request []byte, write func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
-	// A caller that has gone will be back for the answer.
+	keep, body, err := s.Claim(ctx, who, key, request)
+	if keep != nil {
+		// A caller that has gone will be back for the answer.
+		body, err = write(context.WithoutCancel(ctx))
+		keep(body, err)
+	}
+	return body, err
+}
+
+// Claim gives a Keep to the one request that may go ahead, and the first answer to any other.
+// A claim is never taken over: its process may have died after making the change.
+func (s Store) Claim(ctx context.Context, who api.Principal, key string, request []byte) (Keep, json.RawMessage, error) {
 	ctx = context.WithoutCancel(ctx)
 	id := sign(key, nil)
 	earlier, err := s.claim(ctx, who, id, sign(key, request))
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case earlier != nil && earlier.Failure != nil:
-		return nil, earlier.Failure
+		return nil, nil, earlier.Failure
 	case earlier != nil:
-		return earlier.Body, nil
+		return nil, earlier.Body, nil
 	}
-	body, err := write(ctx)
-	// Should this fail, the claim stands, and the caller still gets the answer.
-	_, _ = s.DB.ExecContext(ctx, "UPDATE receipts SET answer = $4, expires_at = $5 WHERE workspace = $1 AND key_id = $2 AND id = $3",
-		who.Workspace, who.KeyID, id, db.JSON(keepable(body, err)), db.Now()+lifetime.Milliseconds())
-	return body, err
+	return func(body json.RawMessage, err error) {
+		// Should this fail, the claim stands, and the caller still gets the answer.
+		_, _ = s.DB.ExecContext(ctx, "UPDATE receipts SET answer = $4, expires_at = $5 WHERE workspace = $1 AND key_id = $2 AND id = $3",
+			who.Workspace, who.KeyID, id, db.JSON(keepable(body, err)), db.Now()+lifetime.Milliseconds())
+	}, nil, nil
 }
 
 // claim returns no answer and no error to the one request that may go ahead.
