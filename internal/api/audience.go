@@ -29,3 +29,16 @@ func ParseRespondTo(text string) (string, error) {
 	return "", exitcode.New(exitcode.Validation, "invalid_respond_to", "%.100q does not say who may run the agent.", text).
 		WithHint("Set respondTo to owner, anyone, or allowlist:USER,USER.")
 }
+
+// Allowlist is the users that respondTo names.
+func (a Agent) Allowlist() []string {
+	if listed, isList := strings.CutPrefix(a.RespondTo, AllowlistPrefix); isList {
+		return strings.Split(listed, ",")
+	}
+	return nil
+}
+
+// Admits reports whether a user who is no admin may run the agent.
+func (a Agent) Admits(user string) bool {
+	return a.Owner == user || a.RespondTo == Anyone || slices.Contains(a.Allowlist(), user)
+}

@@ -44,12 +44,11 @@ func (r *Runner) MayRun(ctx context.Context, who api.Principal, id string) error
 		return nil
 	}
 	agent, err := r.Agents.Get(ctx, who, api.AgentRef{Agent: id})
-	listed, isList := strings.CutPrefix(agent.RespondTo, api.AllowlistPrefix)
-	if err != nil || agent.Owner == who.User || agent.RespondTo == api.Anyone || isList && slices.Contains(strings.Split(listed, ","), who.User) {
+	if err != nil || agent.Admits(who.User) {
 		return err
 	}
 	return exitcode.New(exitcode.Auth, "not_allowed_to_run", "The agent %s does not respond to %s.", id, who.User).
-		WithHint("Its owner, %s, can change that: fruxon agents update %s --respond-to allowlist:%s", agent.Owner, id, who.User)
+		WithHint("Its owner, %s, can change that: fruxon agents update %s --respond-to allowlist:%s", agent.Owner, id, strings.Join(append(agent.Allowlist(), who.User), ","))
 }
 
 // mayControl lets a key that can only execute stop or resume no run but its user's own.

@@ -108,7 +108,7 @@ func refuse(w http.ResponseWriter, failure *exitcode.Error) {
 func missingScope(needed api.Scope, who api.Principal) error {
 	refusal := exitcode.New(exitcode.Auth, "missing_scope", "This needs the scope %s.", needed)
 	if slices.Equal(who.Scopes, []api.Scope{api.ExecuteAgents}) {
-		return refusal.WithHint("This key only runs agents: `fruxon api POST agents/AGENT:execute --file BODY --yes`. For more, ask an admin.")
+		return refusal.WithHint(`This key only runs agents: echo '{"parameters": {}}' | fruxon api POST agents/AGENT:execute --file - --yes. For more, ask an admin for a key of the preset %s.`, api.PresetFor(needed))
 	}
-	return refusal.WithHint("Ask an admin for a key that has it.")
+	return refusal.WithHint("Ask an admin for a key of the preset %s.", api.PresetFor(needed))
 }

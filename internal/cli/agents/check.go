@@ -52,9 +52,11 @@ func check(c *command.Call, in checkInput) (Checked, error) {
 	}
 	checked.Add(checks.Check{Title: "Deployment", Status: checks.OK, Detail: fmt.Sprintf("Revision %d is deployed.", agent.CurrentRevision)})
 	report := lint.Body(revision.Body)
-	if err := checks.Online(c, in.Agent, revision.Body, &report); err != nil {
+	unchecked, err := checks.Online(c, in.Agent, revision.Body, &report)
+	if err != nil {
 		return checked, err
 	}
+	report.Warnings = append(report.Warnings, unchecked...) // What nobody looked at is not in order.
 	checked.addFindings(report)
 	if body, err := api.ParseBody(revision.Body); err == nil { // The lint has reported one that does not parse.
 		for _, found := range triggers.Checks(c, in.Agent, body) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"fruxon/internal/api"
@@ -93,6 +94,25 @@ func (l *lookup) checkAdvisor(at, name, id string) {
 	agent, err := command.Do(l.call, api.GetAgent, api.AgentRef{Agent: id})
 	if (exitcode.Is(err, exitcode.NotFound) || l.fetched("The advisors", err)) && agent.CurrentRevision == 0 {
 		l.report.Warn("advisor_not_deployed", at, fmt.Sprintf("The advisor %s is the agent %s, which is not deployed.", name, id), "Deploy it with fruxon apply, or unbind the advisor.")
+	} else if err == nil && !l.hosted && agent.RespondTo != api.Anyone {
+		l.checkAudience(at, agent)
+	}
+}
+
+// checkAudience warns of users whose consults would be refused, as a consult runs as whoever started the run.
+func (l *lookup) checkAudience(at string, advisor api.Agent) {
+	asking, err := command.Do(l.call, api.GetAgent, api.AgentRef{Agent: l.agent})
+	if !l.fetched("The advisors", err) {
+		return
+	}
+	left := slices.DeleteFunc(asking.Allowlist(), advisor.Admits)
+	whom, wider := strings.Join(left, ", "), api.AllowlistPrefix+strings.Join(append(advisor.Allowlist(), left...), ",")
+	if asking.RespondTo == api.Anyone {
+		whom, wider = api.Anyone, api.Anyone
+	}
+	if whom != "" {
+		l.report.Warn("advisor_not_shared", at, fmt.Sprintf("This agent responds to %s, and its advisor %s does not, so such a user's consult is refused.", whom, advisor.ID),
+			fmt.Sprintf("fruxon agents update %s --respond-to %s", advisor.ID, wider))
 	}
 }
 

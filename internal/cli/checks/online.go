@@ -23,36 +23,44 @@ type lookup struct {
 	body   api.Body
 	hosted bool
 	report *lint.Report
+	// unchecked has what could not be fetched, and at is the part of the body that is being checked.
+	unchecked []lint.Finding
+	at        string
 }
 
 // Online checks what a body names against the call's workspace. A catalog that
-// cannot be fetched gives a notice, and never a finding.
-func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Report) error {
+// cannot be fetched gives a notice, and is returned apart from the report.
+func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Report) (unchecked []lint.Finding, err error) {
 	workspace, err := c.Client()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	l := &lookup{call: c, agent: agent, report: report}
 	_ = json.Unmarshal(raw, &l.body) // The offline lint has reported what does not fit.
 	if l.hosted, err = workspace.Hosted(c.Ctx); err != nil {
-		return err
+		return nil, err
 	}
 	report.For(l.hosted)
 	if err := workspace.CheckPortable(c.Ctx, raw); err != nil {
 		report.Fail(lint.Unsupported, "/definition", err.Error(), exitcode.From(err).Hint)
 	}
+	l.at = atProvider
 	l.checkProvider()
+	l.at = "/definition/tools"
 	l.checkTools()
 	l.checkSkills()
 	l.checkIntegrationConfigs()
+	l.at = networkPointer
 	l.checkNetwork()
-	return c.Ctx.Err()
+	return l.unchecked, c.Ctx.Err()
 }
 
 // fetched reports whether a catalog came, and says so if it did not.
 func (l *lookup) fetched(catalog string, err error) bool {
 	if err != nil {
-		l.call.Notice(command.Notice{Reason: "catalog_unavailable", Message: fmt.Sprintf("%s were not checked: %v", catalog, err), Hint: exitcode.From(err).Hint})
+		gap := lint.Finding{Code: "catalog_unavailable", Pointer: l.at, Message: fmt.Sprintf("%s were not checked: %v", catalog, err), Fix: exitcode.From(err).Hint}
+		l.call.Notice(command.Notice{Reason: gap.Code, Message: gap.Message, Hint: gap.Fix})
+		l.unchecked = append(l.unchecked, gap)
 	}
 	return err == nil
 }

@@ -83,7 +83,7 @@ func validate(c *command.Call, in validateInput) (lint.Report, error) {
 		return report, err
 	}
 	if in.Online {
-		if err := checks.Online(c, agent, body, &report); err != nil {
+		if _, err := checks.Online(c, agent, body, &report); err != nil {
 			return report, err
 		}
 	} else {

@@ -25,7 +25,7 @@ type Applied struct {
 func applyCommand() command.Command {
 	return command.Spec[applyInput, Applied]{
 		Path: "apply", Summary: "Make the workspace match agent files.", Effect: command.Write, Body: agentfile.Shape{},
-		Help: "Every file is checked before anything changes. An agent that is missing is created, and a revision is deployed only where the body differs. Participants and triggers follow the agents. Nothing is ever deleted.",
+		Help: "Every file is checked before anything changes. An agent that is missing is created, and a revision is deployed only where the body differs. Participants and triggers follow the agents. Nothing is ever deleted. --schema is that of an agent file. triggers create --schema gives a trigger file's keys, and participants create --schema a participant file's, which also takes bindings: {AGENT: {roles: [ROLE], consultAllowed: true, slots: [CONTACT]}}.",
 		Examples: []command.Example{
 			{Command: "fruxon apply . --dry-run", Description: "See what would change"},
 			{Command: "fruxon apply .", Description: "Deploy every agent under this folder"},

@@ -38,7 +38,7 @@ func read(c *command.Call, file *document.Document) (given api.NewTrigger, err e
 func createCommand() command.Command {
 	return command.Spec[createInput, api.Trigger]{
 		Path: "triggers create", Summary: "Create a trigger.", Effect: command.Write, Body: api.NewTrigger{}, Text: printTrigger, IDs: idOf,
-		Help:     "A WEBHOOK trigger gets a secret webhookKey, which is shown only here. If it is lost, triggers update --rotate-key makes another.",
+		Help:     "A WEBHOOK trigger gets a secret webhookKey, which is shown only here. If it is lost, triggers update --rotate-key makes another. An event is a POST of JSON to /v1/tenants/WORKSPACE/webhooks/TRIGGER_ID/KEY on fruxon serve.",
 		Examples: []command.Example{{Command: `echo '{"kind": "SCHEDULE", "displayName": "morning", "scheduleFrequency": "DAILY", "scheduleHour": 9}' | fruxon triggers create --file -`, Description: "Fire at 09:00 UTC each day"}},
 		Run: func(c *command.Call, in createInput) (created api.Trigger, err error) {
 			file, err := c.ReadDocument(in.File)

@@ -34,7 +34,7 @@ func (s Store) Authenticate(ctx context.Context, token string) (api.Principal, e
 			return err
 		})
 	}
-	return api.Principal{Workspace: workspace, KeyID: key.ID, User: key.User, Scopes: key.Scopes, Admin: key.Preset == adminPreset}, nil
+	return api.Principal{Workspace: workspace, KeyID: key.ID, User: key.User, Scopes: key.Scopes, Admin: key.Preset == api.AdminPreset}, nil
 }
 
 func refusal(reason, message string) error {
@@ -50,7 +50,7 @@ func (s Store) Current(ctx context.Context, who api.Principal, _ api.None) (api.
 func (s Store) Identify(ctx context.Context, who api.Principal, _ api.None) (api.Identity, error) {
 	identity := api.Identity{AuthenticationSource: "LOCAL", TenantID: cmp.Or(who.Name, who.Workspace), UserID: who.User}
 	if who.KeyID == "" {
-		identity.Scopes, _ = presetScopes(adminPreset)
+		identity.Scopes, _ = api.PresetScopes(api.AdminPreset)
 		return identity, nil
 	}
 	key, err := s.get(ctx, who.Workspace, who.KeyID)

@@ -87,7 +87,7 @@ func mint(ctx context.Context, tx db.Querier, workspace string, key api.Key) (ap
 
 // Bootstrap makes an admin key, for whoever can open the database.
 func (s Store) Bootstrap(ctx context.Context, workspace, user string) (api.MintedKey, error) {
-	return s.Create(ctx, api.Principal{Workspace: workspace, User: user, Admin: true}, api.KeyPayload{Body: api.NewKey{Name: "bootstrap", Preset: adminPreset}})
+	return s.Create(ctx, api.Principal{Workspace: workspace, User: user, Admin: true}, api.KeyPayload{Body: api.NewKey{Name: "bootstrap", Preset: api.AdminPreset}})
 }
 
 // Create makes a key.
