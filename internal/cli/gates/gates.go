@@ -3,6 +3,7 @@ package gates
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"fruxon/internal/api"
@@ -79,7 +80,9 @@ type resuming struct {
 
 // settle sends a reply, and follows the run that it resumes.
 func (r resuming) settle(c *command.Call, op api.Op[api.GatePayload, api.Gate], in gateInput, reply api.GateReply) (Answered, error) {
-	reply.Detach = r.Detach
+	if reply.Detach = r.Detach; r.Detach && r.Strict {
+		return Answered{}, runview.StrictAndDetached()
+	}
 	gate, err := command.Do(c, op, api.GatePayload{GateRef: api.GateRef(in), Body: reply})
 	if err != nil || r.Detach || gate.Kind == "" {
 		return Answered{Gate: gate}, err
@@ -90,7 +93,10 @@ func (r resuming) settle(c *command.Call, op api.Op[api.GatePayload, api.Gate], 
 	} else if err != nil {
 		failure := exitcode.From(err)
 		failure.Retryable = false
-		return Answered{Gate: gate}, command.Verdict(failure.WithHint("Your answer was stored, so do not send it again. %s fruxon agents executions resume %s %s goes on.", failure.Hint, gate.AgentID, gate.ExecutionRecordID))
+		if resume := fmt.Sprintf("fruxon agents executions resume %s %s", gate.AgentID, gate.ExecutionRecordID); !strings.Contains(failure.Hint, resume) {
+			failure.Hint += " " + resume + " goes on."
+		}
+		return Answered{Gate: gate}, command.Verdict(failure.WithHint("Your answer was stored, so do not send it again. %s", strings.TrimSpace(failure.Hint)))
 	}
 	return Answered{Gate: gate, Run: done}, command.Verdict(runview.Showing{Strict: r.Strict}.Judge(*done))
 }

@@ -22,11 +22,16 @@ func (l Launching) Launch() api.Launch {
 	return api.Launch{Detach: l.Detach, Limits: api.Limits{TimeoutMs: l.Timeout.Milliseconds(), MaxCost: l.MaxCost, MaxTokens: int64(l.MaxTokens)}}
 }
 
+// StrictAndDetached refuses a --strict that would judge nothing.
+func StrictAndDetached() error {
+	return exitcode.New(exitcode.Usage, "conflicting_flags", "--strict judges a finished run, and --detach does not wait for one.").
+		WithHint("Pass --strict to fruxon agents executions wait.")
+}
+
 // Start checks the options, opens the stream and starts the clock.
 func (l Launching) Start(c *command.Call, agent string) (release func(), err error) {
 	if l.Detach && l.Strict {
-		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--strict judges a finished run, and --detach does not wait for one.").
-			WithHint("Pass --strict to fruxon agents executions wait.")
+		return nil, StrictAndDetached()
 	}
 	// Our engine keeps the time itself; this covers a server that does not.
 	const grace = 2 * time.Second

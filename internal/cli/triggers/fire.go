@@ -18,6 +18,7 @@ type fireInput struct {
 	Sample  string `flag:"sample-payload" value:"FILE" help:"The same as --payload."`
 	File    string `flag:"file,f" value:"FILE" help:"The same as --payload."`
 	Detach  bool   `flag:"detach" help:"Start the runs, and do not wait for them."`
+	Strict  bool   `flag:"strict" help:"Exit 1 if a tool failed or was missing, or a reply was cut short; exit 16 if a run paused for a person."`
 }
 
 // Fired is what a firing did.
@@ -65,6 +66,9 @@ func (in fireInput) request(c *command.Call) (request api.TriggerFire, err error
 	if path != in.Payload+in.Sample+in.File {
 		return request, exitcode.New(exitcode.Validation, "conflicting_flags", "--payload, --sample-payload and --file are one option.").WithHint("Pass only one of them.")
 	}
+	if in.Strict && in.Detach {
+		return request, runview.StrictAndDetached()
+	}
 	if request.Detach = in.Detach; path == "" {
 		return request, nil
 	}
@@ -105,6 +109,11 @@ func fire(c *command.Call, in fireInput) (Fired, error) {
 			// Firing again would also repeat the runs that succeeded.
 			failure.Retryable = failure.Retryable && len(firing.Runs) == 1
 			err = &failure
+		}
+	}
+	for _, run := range fired.Runs {
+		if err == nil && run.Done != nil {
+			err = runview.Showing{Strict: in.Strict}.Judge(*run.Done)
 		}
 	}
 	return fired, command.Verdict(err)
