@@ -79,6 +79,13 @@ runs:
           type: STRING
           required: true
           description: The customer's message.
+    roster:
+      - name: Finance
+        kind: AI_AGENT
+        description: Says whether a refund is within policy.
+        roles:
+          - finance
+        relatedAgentId: finance
 answers:
   responders:
     - on: consult

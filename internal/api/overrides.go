@@ -64,7 +64,10 @@ const RecordingVersion = 1
 type RecordedRun struct {
 	Input     RunInput        `json:"input"`
 	Turns     []RecordedTurn  `json:"turns"`
-	Behaviour json.RawMessage `json:"behaviour"` // The prompts, model and tools that it ran on.
+	Behaviour json.RawMessage `json:"behaviour"`        // The prompts, model and tools that it ran on.
+	Roster    json.RawMessage `json:"roster,omitempty"` // The advisors and contacts that its prompt listed.
+	// Mappings are how its trigger made its parameters. The values are not kept, as some come from the clock.
+	Mappings []ParameterMapping `json:"parameterMappings,omitempty"`
 }
 
 // RunInput is what a run was given.
@@ -112,7 +115,13 @@ type RecordedTool struct {
 	MayWrite    bool            `json:"mayWrite,omitempty"`
 	Description string          `json:"description,omitempty"`
 	InputSchema json.RawMessage `json:"inputSchema"`
-	Skills      []SkillSummary  `json:"skills,omitempty"` // Of activate_skill: those that the prompt listed.
+	Skills      []RecordedSkill `json:"skills,omitempty"` // Of activate_skill: those that the prompt listed.
+}
+
+// RecordedSkill is a skill as a run found it.
+type RecordedSkill struct {
+	SkillSummary
+	Digest string `json:"digest,omitempty"` // Of its files.
 }
 
 // Effect is a call that a test must know about.

@@ -69,9 +69,13 @@ type SandboxFire struct {
 
 // TurnStarted names the run of a turn. The hosted service names none.
 type TurnStarted struct {
-	ExecutionRecordID string          `json:"executionRecordId,omitempty"`
-	AgentRevision     int             `json:"agentRevision,omitempty"`
-	Behaviour         json.RawMessage `json:"behaviour,omitempty"` // Of the body that a replay ran on.
+	ExecutionRecordID string             `json:"executionRecordId,omitempty"`
+	AgentRevision     int                `json:"agentRevision,omitempty"`
+	Behaviour         json.RawMessage    `json:"behaviour,omitempty"`         // Of the body that a replay ran on.
+	Roster            json.RawMessage    `json:"roster,omitempty"`            // The advisors and contacts that a replay had.
+	Mappings          []ParameterMapping `json:"parameterMappings,omitempty"` // Of the trigger that was fired.
+	// ChangedSkills are those of a replay that this machine has with other files.
+	ChangedSkills []string `json:"changedSkills,omitempty"`
 }
 
 // SandboxDraftQuery asks which draft a turn would run.

@@ -34,7 +34,8 @@ type Entry struct {
 type Prompt struct {
 	System string          `json:"system,omitempty"`
 	User   string          `json:"user"`
-	Tools  json.RawMessage `json:"tools,omitempty"` // As their servers described them, for a recording.
+	Tools  json.RawMessage `json:"tools,omitempty"`  // As their servers described them, for a recording.
+	Roster json.RawMessage `json:"roster,omitempty"` // Whom the system prompt lists, also for a recording.
 }
 
 // Turn is an answer of the model.

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -15,8 +16,9 @@ import (
 
 // network is whom a run can reach.
 type network struct {
-	prompt string        // The roster and contacts, for the system prompt.
-	tools  []engine.Tool // notify, if there is a contact.
+	prompt string          // The roster and contacts, for the system prompt.
+	roster json.RawMessage // The part of that which is the same on every machine, for a recording.
+	tools  []engine.Tool   // notify, if there is a contact.
 	// route picks a question's advisor, and is nil if the agent has none. Not
 	// finding one is a not-found or validation error, which the model is shown.
 	route func(context.Context, question) (api.Consult, error)
@@ -27,6 +29,9 @@ func (r *run) directory(ctx context.Context) (people.Directory, error) {
 }
 
 func (r *run) openNetwork(ctx context.Context) (reach network, err error) {
+	if r.reach != nil {
+		return *r.reach, nil
+	}
 	known, err := r.directory(ctx)
 	if err != nil {
 		return reach, err
@@ -42,7 +47,9 @@ func (r *run) openNetwork(ctx context.Context) (reach network, err error) {
 	if known.CanNotify() {
 		reach.tools = []engine.Tool{r.notifyTool(known)}
 	}
-	reach.prompt, err = r.describeNetwork(ctx, known)
+	if reach.prompt, reach.roster, err = r.describeNetwork(ctx, known); err == nil {
+		r.reach = &reach
+	}
 	return reach, err
 }
 
@@ -56,18 +63,31 @@ type listing struct {
 	ResolvedTools []string `json:"resolvedTools,omitzero"`
 }
 
-func (r *run) describeNetwork(ctx context.Context, known people.Directory) (string, error) {
+func (r *run) describeNetwork(ctx context.Context, known people.Directory) (prompt string, roster json.RawMessage, err error) {
+	type recorded struct {
+		listing
+		Agent string `json:"relatedAgentId,omitempty"`
+	}
 	var advisors, contacts, capabilities []listing
+	var members []recorded
 	for _, member := range known.Members {
 		line := listing{Name: known.NameOf(member), Kind: string(member.Kind), Description: member.Description, Roles: member.Entry.Roles, Expertise: member.Expertise}
 		if member.Entry.Advises() {
 			if err := r.describeAgent(ctx, member.RelatedAgentID, &line); err != nil {
-				return "", err
+				return "", nil, err
 			}
 			advisors = append(advisors, line)
 		} else if member.IsContact() {
 			contacts = append(contacts, line)
+		} else {
+			continue
 		}
+		// An id belongs to one workspace, and a tool to one machine.
+		line.Name, line.ResolvedTools = member.DisplayName, nil
+		members = append(members, recorded{line, member.RelatedAgentID})
+	}
+	if members != nil {
+		roster = jsontext.Of(members)
 	}
 	for _, slot := range known.Slots {
 		contacts = append(contacts, listing{Name: slot.Name, Description: cmp.Or(slot.Description, slot.DisplayName)})
@@ -76,7 +96,7 @@ func (r *run) describeNetwork(ctx context.Context, known people.Directory) (stri
 		capabilities = append(capabilities, listing{Name: capability.Name, Description: capability.Description})
 	}
 	return strings.TrimSpace(section("Your advisors, whom you can ask by name, role or capability:", advisors) +
-		section("The capabilities that they have:", capabilities) + section("Your contacts, whom you reach by name:", contacts)), nil
+		section("The capabilities that they have:", capabilities) + section("Your contacts, whom you reach by name:", contacts)), roster, nil
 }
 
 func section(title string, lines []listing) string {

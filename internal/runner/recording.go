@@ -58,6 +58,7 @@ func (r *Runner) addRun(ctx context.Context, who api.Principal, recording *api.R
 		var tools []api.RecordedTool
 		_ = json.Unmarshal(journal[0].Prompt.Tools, &tools) // A run with no tools kept none.
 		recording.AddTools(tools)
+		recorded.Roster = journal[0].Prompt.Roster
 	}
 	recording.Runs = append(recording.Runs, recorded)
 	return err

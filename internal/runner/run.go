@@ -25,6 +25,7 @@ type run struct {
 	body      api.Body
 	journal   []engine.Entry // What was kept before this process took the run.
 	kit       *toolkit       // Its tools, if they are open already.
+	reach     *network       // Whom it can reach, if that is known already.
 	unwatched bool
 	refusal   error // Why the run cannot begin, if that is known already.
 }

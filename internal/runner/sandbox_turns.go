@@ -11,6 +11,7 @@ import (
 	"fruxon/internal/db"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/lint"
+	"fruxon/internal/trigger"
 )
 
 // SendTurn gives the agent a participant's message.
@@ -49,11 +50,16 @@ func (r *Runner) FireInSandbox(ctx context.Context, who api.Principal, request a
 		return api.TurnStarted{}, err
 	}
 	body, _ := api.ParseBody(wanted.body) // start reports a body that does not parse.
-	if wanted.input.Parameters, wanted.trigger, err = r.triggerInput(ctx, who, fire.TriggerID, session.Agent, body, fire.SamplePayload); err != nil {
+	fired, mappings, err := r.rehearseFiring(ctx, who, fire.TriggerID, session.Agent, fire.SamplePayload)
+	if err != nil {
 		return api.TurnStarted{}, err
 	}
+	wanted.trigger = &api.RecordTrigger{Type: fired.trigger.Kind, ID: fired.trigger.ID}
+	wanted.input.Parameters = trigger.Map(mappings, body.ParametersMetadata, fired.seen())
 	maps.Copy(wanted.input.Parameters, convertOverrides(fire.ParameterOverrides, body))
-	return r.runTurn(ctx, who, wanted, fire.Detach)
+	turn, err := r.runTurn(ctx, who, wanted, fire.Detach)
+	turn.Mappings = mappings
+	return turn, err
 }
 
 // convertOverrides reads text as the declared type, as -p does.
@@ -117,7 +123,9 @@ func (r *Runner) runTurn(ctx context.Context, who api.Principal, wanted order, d
 	}
 	turn := api.TurnStarted{ExecutionRecordID: started.lease.Record.ID, AgentRevision: wanted.ref.Revision}
 	if wanted.input.Overrides.Replay != nil {
-		turn.Behaviour = api.Behaviour(wanted.body)
+		var reach network
+		reach, started.refusal = started.openNetwork(ctx)
+		turn.Behaviour, turn.Roster, turn.ChangedSkills = api.Behaviour(wanted.body), reach.roster, started.changedSkills()
 	}
 	return turn, started.carry(ctx, detach)
 }

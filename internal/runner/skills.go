@@ -37,6 +37,7 @@ const activateSkillSchema = `{"type":"object","required":["name"],"properties":{
 // addSkills offers the assigned skills as any tool is offered, so that a recording holds them and a replay needs none.
 func (r *run) addSkills(kit *toolkit, frozen []engine.Tool) {
 	var found skillSet
+	var described []api.RecordedSkill
 	recorded := r.recordedSkills()
 	var seen []string
 	for _, ref := range r.body.Definition.SkillRefs() {
@@ -48,8 +49,8 @@ func (r *run) addSkills(kit *toolkit, frozen []engine.Tool) {
 		var missing *exitcode.Error
 		if r.input.Overrides.Replay == nil {
 			skill, missing = r.runner.findSkill(ref)
-		} else if at := slices.IndexFunc(recorded, func(known api.SkillSummary) bool { return known.Name == ref.Name }); at >= 0 {
-			skill = skills.Skill{Name: ref.Name, Description: recorded[at].Description}
+		} else if at := slices.IndexFunc(recorded, func(known api.RecordedSkill) bool { return known.Name == ref.Name }); at >= 0 {
+			skill = skills.Skill{Name: ref.Name, Description: recorded[at].Description, Digest: recorded[at].Digest}
 		} else {
 			missing = exitcode.New(exitcode.NotFound, "not_recorded", "The recording does not know the skill %q.", ref.Name).WithHint("Record it again, with --record.")
 		}
@@ -57,7 +58,9 @@ func (r *run) addSkills(kit *toolkit, frozen []engine.Tool) {
 			kit.missing = append(kit.missing, toolbox.Missing{Tool: "skill:" + ref.Name, Err: missing})
 			continue
 		}
-		found, kit.skills = append(found, skill), append(kit.skills, api.SkillSummary{Name: skill.Name, Description: skill.Description})
+		summary := api.SkillSummary{Name: skill.Name, Description: skill.Description}
+		found, kit.skills = append(found, skill), append(kit.skills, summary)
+		described = append(described, api.RecordedSkill{SkillSummary: summary, Digest: skill.Digest})
 	}
 	if found == nil {
 		return
@@ -71,10 +74,20 @@ func (r *run) addSkills(kit *toolkit, frozen []engine.Tool) {
 	}
 	binding, _ := r.body.Definition.Binding(api.ToolKey{IntegrationID: builtIn, ID: tool.Name})
 	kit.tools = append(kit.tools, r.applyPolicy(r.override(tool), binding))
-	kit.described = append(kit.described, api.RecordedTool{Tool: builtIn, Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Skills: kit.skills})
+	kit.described = append(kit.described, api.RecordedTool{Tool: builtIn, Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Skills: described})
 }
 
-func (r *run) recordedSkills() []api.SkillSummary {
+// changedSkills passes over a skill that this machine lacks, as a replay needs none.
+func (r *run) changedSkills() (names []string) {
+	for _, recorded := range r.recordedSkills() {
+		if skill, err := r.runner.Skills.Get(recorded.Name); err == nil && skill.Digest != recorded.Digest {
+			names = append(names, recorded.Name)
+		}
+	}
+	return names
+}
+
+func (r *run) recordedSkills() []api.RecordedSkill {
 	if replay := r.input.Overrides.Replay; replay != nil {
 		for _, tool := range replay.Tools {
 			if tool.Tool == builtIn && tool.Name == api.ActivateSkill {

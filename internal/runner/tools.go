@@ -148,6 +148,7 @@ func (r *run) addBuiltIns(ctx context.Context, loop *engine.Loop) error {
 	if name := r.input.Speaker.Name; name != "" {
 		parts = append(parts, "You are talking to "+name+".")
 	}
+	loop.Prompt.Roster = reach.roster
 	loop.Prompt.System = strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 	return err
 }

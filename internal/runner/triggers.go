@@ -94,20 +94,20 @@ func checkPayload(t api.Trigger, payload []byte) error {
 	return nil
 }
 
-// triggerInput maps a payload to the parameters of an agent that the trigger is bound to. The values are never nil.
-func (r *Runner) triggerInput(ctx context.Context, who api.Principal, name, agent string, body api.Body, payload json.RawMessage) (api.Values, *api.RecordTrigger, error) {
+// rehearseFiring checks that a payload would reach an agent, and returns the mappings of its binding.
+func (r *Runner) rehearseFiring(ctx context.Context, who api.Principal, name, agent string, payload json.RawMessage) (firing, []api.ParameterMapping, error) {
 	found, err := r.Triggers.Get(ctx, who, api.TriggerRef{Trigger: name})
+	fired := firing{trigger: found, payload: payload, now: time.Now()}
 	if err = cmp.Or(err, checkPayload(found, payload)); err != nil {
-		return api.Values{}, nil, err
+		return fired, nil, err
 	}
 	at := slices.Index(found.AgentIDs, agent)
 	if at < 0 {
-		return api.Values{}, nil, trigger.NotBound(found, agent)
+		return fired, nil, trigger.NotBound(found, agent)
 	}
-	seen := firing{trigger: found, payload: payload, now: time.Now()}.seen()
-	if passes, _ := trigger.Passes(found.Filter, seen); !passes {
-		return api.Values{}, nil, exitcode.New(exitcode.Validation, "payload_filtered", "The filter of %q does not let this payload through, so nothing ran.", found.DisplayName).
+	if passes, _ := trigger.Passes(found.Filter, fired.seen()); !passes {
+		return fired, nil, exitcode.New(exitcode.Validation, "payload_filtered", "The filter of %q does not let this payload through, so nothing ran.", found.DisplayName).
 			WithHint("fruxon triggers get %s shows the filter. Pass a --sample-payload that meets it.", found.ID)
 	}
-	return trigger.Map(found.Bindings[at].ParameterMappings, body.ParametersMetadata, seen), &api.RecordTrigger{Type: found.Kind, ID: found.ID}, nil
+	return fired, found.Bindings[at].ParameterMappings, nil
 }

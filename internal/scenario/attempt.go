@@ -31,6 +31,7 @@ type attempt struct {
 	answered  []int // How often each responder has been used.
 	replayed  []*api.RecordedGate
 	scores    []api.Score
+	mappings  [][]api.ParameterMapping // By step.
 }
 
 func policyOf(revision string) string {
@@ -208,7 +209,8 @@ func (a *attempt) send(at int, step Step, turn *TurnResult) error {
 		started, err = client.Do(a.ctx, a.workspace, api.SendTurn, api.SandboxPayload[api.SandboxTurn]{Session: a.session, Body: said})
 	}
 	if turn.ExecutionRecordID, turn.AgentRevision = started.ExecutionRecordID, started.AgentRevision; err == nil {
-		a.checkFresh(at, started.Behaviour)
+		a.mappings = append(a.mappings, started.Mappings)
+		a.checkFresh(at, started)
 	}
 	return err
 }

@@ -37,8 +37,8 @@ func (a *attempt) replayOf(step int) *api.Replay {
 	return &api.Replay{Tools: a.Recording.Tools, Turns: a.recorded(step).Turns, LiveModel: a.options.LiveModel}
 }
 
-// checkFresh notes how a step, or the body that it ran on, differs from what was recorded.
-func (a *attempt) checkFresh(step int, behaviour json.RawMessage) {
+// checkFresh notes how a step, or what it ran on, differs from what was recorded.
+func (a *attempt) checkFresh(step int, started api.TurnStarted) {
 	if a.Recording == nil || a.options.LiveModel {
 		a.result.Stale = ""
 		return
@@ -47,9 +47,12 @@ func (a *attempt) checkFresh(step int, behaviour json.RawMessage) {
 		a.result.Stale = document.UnifiedDiff("stubs and responders as recorded", "now", then, now)
 	}
 	given, _ := a.written.Steps[step].input()
-	then, now := a.recorded(step), api.RecordedRun{Input: given, Behaviour: behaviour}
+	then, now := a.recorded(step), api.RecordedRun{Input: given, Behaviour: started.Behaviour, Roster: started.Roster, Mappings: started.Mappings}
 	if then.Turns = nil; a.result.Stale == "" && !jsontext.Equal(jsontext.Of(then), jsontext.Of(now)) {
 		a.result.Stale = document.UnifiedDiff(fmt.Sprintf("step %d as recorded", step+1), "now", jsontext.Of(then), jsontext.Of(now))
+	}
+	if a.result.Stale == "" && started.ChangedSkills != nil {
+		a.result.Stale = "These skills have other files than when they were recorded: " + strings.Join(started.ChangedSkills, ", ") + "\n"
 	}
 }
 
@@ -143,6 +146,7 @@ func (a *attempt) record() error {
 			return err
 		}
 		one.Runs[0].Input, _ = a.written.Steps[i].input()
+		one.Runs[0].Mappings = a.mappings[i]
 		whole.Runs = append(whole.Runs, one.Runs[0])
 		whole.AddTools(one.Tools)
 	}

@@ -152,6 +152,7 @@ func Publish(c *command.Call, agent string, file *agentfile.File, deploy bool) (
 		return revision, err
 	}
 	noteMissingTools(c, file)
+	noteMissingSkills(c, file)
 	defer func() { storedAsRevision(c, file.Name, revision) }()
 	if !deploy || revision.IsCurrent {
 		return revision, nil
@@ -161,6 +162,23 @@ func Publish(c *command.Call, agent string, file *agentfile.File, deploy bool) (
 	}
 	revision.IsCurrent = true
 	return revision, nil
+}
+
+func noteMissingSkills(c *command.Call, file *agentfile.File) {
+	body, _ := api.ParseBody(file.Body)
+	var query api.SkillQuery
+	for _, skill := range body.Definition.SkillRefs() {
+		query.Names = append(query.Names, skill.Name+"="+skill.Source)
+	}
+	if query.Names == nil {
+		return
+	}
+	states, _ := command.Do(c, api.InspectSkills, query) // As for tools, it is only advice.
+	for _, state := range states {
+		if state.Status != api.ToolReady {
+			c.Notice(command.Notice{Reason: state.Status, Message: file.Name + ": " + state.Message, Hint: state.Hint})
+		}
+	}
 }
 
 // noteMissingTools says which tools of a file a run would go without. It starts none.
