@@ -25,7 +25,7 @@ var officialSteps = []officialStep{
 	}},
 
 	{line: "agents draft pull echo", want: `"source":"revision"`},
-	{line: "agents draft push echo", want: `"version":1`},
+	{line: "agents draft push echo", want: `"version":1`, differs: noDraftYet},
 	{line: "agents draft status echo", want: `"local_edits":false`},
 	{line: "agents draft validate echo --file body.json", want: `"valid":true`},
 	{line: "agents draft run echo -p q=Hi", want: `"delta":"Hello."`, keep: "RECORD=record_id"},
@@ -45,10 +45,10 @@ var officialSteps = []officialStep{
 	{line: "agents budget delete echo --yes"},
 
 	{line: "agents draft pull clerk"},
-	{line: "agents draft run clerk", want: "waiting_for_human", keep: "GATE=human_approval_request_id"},
+	{line: "agents draft run clerk", want: "waiting_for_human", keep: "GATE=human_approval_request_id", differs: noDraftYet},
 	{line: "agents approvals list clerk", want: "PENDING"},
 	{line: "agents approvals get clerk $GATE", want: "PENDING"},
-	{line: "agents approvals respond clerk $GATE --approve --yes"},
+	{line: "agents approvals respond clerk $GATE --approve --yes", differs: decisionForWords},
 	{line: "agents draft run clerk", setUp: true, keep: "GATE=human_approval_request_id"},
 	{line: "agents approvals cancel clerk $GATE --yes"},
 
@@ -72,10 +72,10 @@ var officialSteps = []officialStep{
 	{line: "agents sandbox stream $SESSION", want: `"text":"Noted."`},
 	{line: "agents topics list desk", keep: "TOPIC=id"},
 	{line: "agents topics messages desk $TOPIC", want: "Noted.", keep: "MESSAGE=id"},
-	{line: "agents sandbox fork desk $MESSAGE --send", want: `"resendText":"Hi"`},
+	{line: "agents sandbox fork desk $MESSAGE --send", want: `"resendText":"Hi"`, differs: map[string]string{".anchorMessageId": "Each server made its own id."}},
 	// In agent mode we leave out the frames of a scenario that passed, unless asked.
 	{line: "agents sandbox test desk.test.json", ours: "agents sandbox test desk.test.json --transcripts", want: `"passed_count":1`},
-	{line: "agents sandbox test clerk.test.json", ours: "agents sandbox test clerk.test.json --transcripts", want: `"passed_count":1`},
+	{line: "agents sandbox test clerk.test.json", ours: "agents sandbox test clerk.test.json --transcripts", want: `"passed_count":1`, differs: decisionForWords},
 	{line: "agents memory forget-subject desk $ADA --yes"},
 
 	{line: "triggers create --file hook.json", setUp: true, keep: "TRIGGER=id"},
@@ -88,3 +88,8 @@ var officialSteps = []officialStep{
 	{line: "participants unbind $ADA desk --yes"},
 	{line: "participants delete $ADA --yes"},
 }
+
+var (
+	noDraftYet       = map[string]string{"If-Match": "To our server we send 0, so that a draft made meanwhile is not overwritten or run."}
+	decisionForWords = map[string]string{".decision": "Our server takes a decision.", ".text": "The hosted service reads the decision from words."}
+)

@@ -3,7 +3,9 @@
 package interop
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -26,7 +28,14 @@ type servedTeam struct {
 	values map[string]string // What $NAME stands for in a command line.
 
 	mu     sync.Mutex
-	writes []string
+	writes []write
+}
+
+// write is a request that changes something, with its generated ids taken out.
+type write struct {
+	route string
+	// fields has each value of its query, its If-Match and its JSON body, by path.
+	fields map[string]string
 }
 
 // officialBin pins the official client, and the libraries that decide how it parses a command line.
@@ -99,16 +108,49 @@ func (team *servedTeam) recorder(server *url.URL) http.Handler {
 	proxy.ErrorLog = log.New(io.Discard, "", 0) // A client that leaves a stream is no fault.
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet {
+			body, _ := io.ReadAll(r.Body) // The server refuses one that is cut short.
+			r.Body = io.NopCloser(bytes.NewReader(body))
 			team.mu.Lock()
-			team.writes = append(team.writes, r.Method+" "+generatedID.ReplaceAllString(r.URL.Path, "{id}"))
+			team.writes = append(team.writes, writeOf(r, body))
 			team.mu.Unlock()
 		}
 		proxy.ServeHTTP(w, r)
 	})
 }
 
+func writeOf(r *http.Request, body []byte) write {
+	w := write{route: r.Method + " " + generatedID.ReplaceAllString(r.URL.Path, "{id}"), fields: map[string]string{}}
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		switch value := value.(type) {
+		case []any:
+			for i, item := range value {
+				walk(fmt.Sprintf("%s[%d]", path, i), item)
+			}
+		case object:
+			for key, field := range value {
+				walk(path+"."+key, field)
+			}
+		case nil:
+		default:
+			encoded, _ := json.Marshal(value) // It came from JSON.
+			w.fields[path] = generatedID.ReplaceAllString(string(encoded), "{id}")
+		}
+	}
+	var document any
+	_ = json.Unmarshal(body, &document) // The server refuses one that is not JSON.
+	walk("", document)
+	for name, values := range r.URL.Query() {
+		walk("?"+name, strings.Join(values, ","))
+	}
+	if version := r.Header.Get("If-Match"); version != "" {
+		walk("If-Match", version)
+	}
+	return w
+}
+
 // takeWrites returns the writes since it was last called.
-func (team *servedTeam) takeWrites() []string {
+func (team *servedTeam) takeWrites() []write {
 	team.mu.Lock()
 	defer team.mu.Unlock()
 	writes := team.writes

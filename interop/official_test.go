@@ -31,12 +31,14 @@ type officialStep struct {
 	keep  string // NAME=key keeps the first value under that key as $NAME.
 	// lacks names the official output's keys that ours is without, and why.
 	lacks map[string]string
+	// differs names the fields in which the two clients' writes differ, and why.
+	differs map[string]string
 }
 
 type stepResult struct {
 	exit           int
 	stdout, stderr string
-	writes         []string
+	writes         []write
 }
 
 func TestOfficialCommands(t *testing.T) {
@@ -58,8 +60,20 @@ func TestOfficialCommands(t *testing.T) {
 }
 
 func (step officialStep) compare(t *testing.T, our, their stepResult) {
-	if !slices.Equal(our.writes, their.writes) {
-		t.Errorf("our writes: %q\nofficial writes: %q", our.writes, their.writes)
+	if !slices.EqualFunc(our.writes, their.writes, func(a, b write) bool { return a.route == b.route }) {
+		t.Fatalf("our writes: %q\nofficial writes: %q", our.writes, their.writes)
+	}
+	differing := map[string]string{}
+	for i, official := range their.writes {
+		ours := our.writes[i].fields
+		for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(ours)), maps.Keys(official.fields)) {
+			if ours[path] != official.fields[path] {
+				differing[path] = fmt.Sprintf("ours %s, official %s", cmp.Or(ours[path], "none"), cmp.Or(official.fields[path], "none"))
+			}
+		}
+	}
+	if allowed := slices.Sorted(maps.Keys(step.differs)); !slices.Equal(slices.Sorted(maps.Keys(differing)), allowed) {
+		t.Errorf("the writes differ in %q, and may in %q", differing, allowed)
 	}
 	ourKeys, lacking := keysOf(our.stdout), []string{}
 	for key := range keysOf(their.stdout) {

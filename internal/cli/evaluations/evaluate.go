@@ -75,11 +75,11 @@ func evaluate(c *command.Call, in evaluateInput) (any, error) {
 	if err := c.Confirm(describePlan(plan), plan); err != nil {
 		return nil, err
 	}
-	request := api.EvaluationRequest{DatasetID: plan.DatasetID, CandidateRevision: draft.Base, Metrics: in.Metrics}
+	request := api.EvaluationRequest{DatasetID: plan.DatasetID, Metrics: in.Metrics}
 	if in.Parallel != nil {
 		request.Parallel = *in.Parallel
 	}
-	result, err := command.Do(c, api.EvaluateDraft, api.DraftEvaluation{DraftRef: api.DraftRef{RevisionRef: api.RevisionRef{Agent: in.Agent, Revision: request.CandidateRevision}}, Body: request})
+	result, err := command.Do(c, api.EvaluateDraft, api.DraftEvaluation{DraftRef: draft.AsSeen(), Body: request})
 	if err != nil {
 		return nil, err
 	}
