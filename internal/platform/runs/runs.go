@@ -85,9 +85,17 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 
 // Get returns one run's record.
 func (s Store) Get(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Record, error) {
+	// Only an open run can have lost its owner, or be waiting on a gate that has expired.
+	if record, err := s.stored(ctx, who, ref); err != nil || record.Status != api.InProgress && record.Status != api.Waiting {
+		return record, err
+	}
 	if err := s.failAbandoned(ctx, who.Workspace, ref.Agent); err != nil {
 		return api.Record{}, err
 	}
+	return s.stored(ctx, who, ref)
+}
+
+func (s Store) stored(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Record, error) {
 	record, err := scanRecord(s.DB.QueryRowContext(ctx, "SELECT "+recordColumns+" FROM runs WHERE workspace = $1 AND id = $2 AND agent = $4 AND "+visibleRun,
 		who.Workspace, ref.Record, who.User, ref.Agent))
 	if db.Missing(err) {
