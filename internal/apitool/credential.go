@@ -2,7 +2,6 @@ package apitool
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/spelling"
 )
 
 // shortestMasked keeps a value such as "1" from blotting out ordinary text.
@@ -57,7 +57,7 @@ func mask(text string, secrets map[string]string) string {
 	slices.SortFunc(names, func(a, b string) int { return len(secrets[b]) - len(secrets[a]) })
 	for _, name := range names {
 		label := "[secret " + name + "]"
-		for _, value := range []string{secrets[name], base64.RawStdEncoding.EncodeToString([]byte(secrets[name]))} {
+		for _, value := range append(spelling.Base64(secrets[name]), secrets[name]) {
 			text = strings.ReplaceAll(text, value, label)
 			if pattern, err := regexp.Compile(spellings(value)); err == nil && strings.ContainsAny(text, `%\&+`) {
 				text = pattern.ReplaceAllLiteralString(text, label)

@@ -9,6 +9,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/spelling"
 )
 
 // shortestMasked keeps a value such as "1" from blotting out ordinary text.
@@ -29,9 +30,8 @@ func newMasker(body api.Body, values api.Values) *masker {
 	names := map[string]string{}
 	for _, parameter := range body.ParametersMetadata {
 		if value := jsontext.Text(values[parameter.Name]); parameter.Secret && len(value) >= shortestMasked {
-			// A tool may hand the value back inside JSON text.
-			quoted := string(jsontext.Of(value))
-			for _, form := range []string{value, quoted[1 : len(quoted)-1]} {
+			// A tool may hand the value back encoded.
+			for _, form := range spelling.Of(value) {
 				m.values, names[form] = appendNew(m.values, form), parameter.Name
 			}
 		}

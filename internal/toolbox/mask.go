@@ -2,13 +2,13 @@ package toolbox
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+
+	"fruxon/internal/spelling"
 )
 
 // Masking a short value would garble ordinary text, so the less sure it is
@@ -47,15 +47,10 @@ func (m *masker) learn(name, value string, shortest int) {
 	if len(trimmed) < shortest {
 		return
 	}
-	quoted := quote(trimmed)
-	spellings := []string{
-		trimmed, string(quoted[1 : len(quoted)-1]), url.QueryEscape(trimmed), url.PathEscape(trimmed),
-		base64.RawStdEncoding.EncodeToString([]byte(value)),
-	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	for _, spelling := range spellings {
-		m.patterns = append(m.patterns, secretPattern{spelling, "[secret " + name + "]"})
+	for _, written := range append(spelling.Of(trimmed), spelling.Base64(value)...) {
+		m.patterns = append(m.patterns, secretPattern{written, "[secret " + name + "]"})
 	}
 	// Longest first, so that a secret that begins with another is masked whole.
 	slices.SortStableFunc(m.patterns, func(a, b secretPattern) int { return len(b.text) - len(a.text) })

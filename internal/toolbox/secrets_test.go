@@ -131,4 +131,7 @@ func TestMaskingKeepsJSONValidAndExact(t *testing.T) {
 	if got := m.text("?key=p%C3%A4%2Fss+word NDI0MjQy"); got != "?key=[secret KEY] [secret PIN]" {
 		t.Errorf("encoded, got %s", got)
 	}
+	if got := m.text("p%C3%A4/ss%20word, Basic dTpww6Qvc3Mgd29yZA=="); got != "[secret KEY], Basic dTp[secret KEY]==" {
+		t.Errorf("as Python's quote and basic authentication write it, got %s", got)
+	}
 }

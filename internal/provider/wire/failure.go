@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/spelling"
 )
 
 const tryAgain = "Try again. If it keeps happening, check the provider's status, and any proxy on the way."
@@ -111,8 +112,11 @@ func (s Service) redact(text string) string {
 		if len(secret) < shortestSecret {
 			continue
 		}
-		const mask = "[redacted]"
-		text = strings.NewReplacer(secret, mask, url.QueryEscape(secret), mask, strings.ReplaceAll(secret, "/", `\/`), mask).Replace(text)
+		var pairs []string
+		for _, written := range spelling.Of(secret) {
+			pairs = append(pairs, written, "[redacted]")
+		}
+		text = strings.NewReplacer(pairs...).Replace(text)
 	}
 	return text
 }
