@@ -203,5 +203,13 @@ func (d Definition) Binding(key ToolKey) (binding ToolBinding, offered bool) {
 	if at := slices.IndexFunc(d.Tools, func(tool ToolBinding) bool { return tool.ToolKey == key }); at >= 0 {
 		return d.Tools[at], true
 	}
-	return ToolBinding{ToolKey: key}, slices.ContainsFunc(d.MCPServers, func(declaration string) bool { return ServerName(declaration) == key.IntegrationID })
+	return ToolBinding{ToolKey: key}, d.OffersWhole(key.IntegrationID)
 }
+
+// OffersWhole reports whether every function of a tool is offered, listed or not.
+func (d Definition) OffersWhole(tool string) bool {
+	return slices.ContainsFunc(d.MCPServers, func(declaration string) bool { return ServerName(declaration) == tool })
+}
+
+// HasPolicy reports whether the binding restrains its function.
+func (b ToolBinding) HasPolicy() bool { return b.HumanApproval != nil || b.PinnedParameters != nil }

@@ -114,7 +114,7 @@ func maskFields(value any) any {
 		}
 	case map[string]any:
 		for name, field := range value {
-			if _, isSwitch := field.(bool); namesSecret(name) && !isSwitch {
+			if _, isSwitch := field.(bool); namesSecret(name) && !isSwitch && name != "toolKey" {
 				value[name] = masked
 			} else {
 				value[name] = maskFields(field)

@@ -65,6 +65,19 @@ func (r *Report) checkTools(body indexedBody) {
 		}
 		seen[key] = true
 		r.checkToolPolicy(body, tool, at)
+		r.checkPolicyKey(body, tool, at+"/toolKey")
+	}
+}
+
+// checkPolicyKey only warns, as two tools may have much the same name. A run, which knows them, refuses.
+func (r *Report) checkPolicyKey(body indexedBody, tool api.ToolBinding, at string) {
+	key := tool.ToolKey
+	if function, prefixed := strings.CutPrefix(key.ID, key.IntegrationID+"__"); prefixed && tool.HasPolicy() {
+		r.Warn("policy_unmatched", at+"/id", fmt.Sprintf("%s is the name that a model sees, and id is the function's own.", key.ID), "Did you mean "+function+"?")
+	} else if tool.HasPolicy() && !body.servers[key.IntegrationID] && key.IntegrationID != api.BuiltInTools {
+		if guess := r.Guess(key.IntegrationID, body.serverNames); guess != "" {
+			r.Warn("policy_unmatched", at+"/integrationId", fmt.Sprintf("This policy is for %s, and not for the tool of much the same name in mcpServers.", key.IntegrationID), strings.TrimSpace(guess))
+		}
 	}
 }
 

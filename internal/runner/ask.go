@@ -51,7 +51,7 @@ func (a advice) output() engine.Output {
 
 func (r *run) askTool(route func(context.Context, question) (api.Consult, error)) engine.Tool {
 	return engine.Tool{
-		Function:    engine.Function{Tool: builtIn, Name: "ask", DisplayName: "Ask an advisor", Type: builtInType},
+		Function:    engine.Function{Tool: builtIn, Name: askName, DisplayName: "Ask an advisor", Type: builtInType},
 		Description: "Asks one of your advisors a question, and waits for the answer.", InputSchema: json.RawMessage(askSchema),
 		Await: func(ctx context.Context, call engine.Awaited) (engine.Output, json.RawMessage, error) {
 			consult, err := r.advisorOf(ctx, call, route)

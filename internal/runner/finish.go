@@ -51,12 +51,16 @@ func (r *recorder) finish(reply engine.Reply, err error) (parent *runs.Lease) {
 	return parent
 }
 
-// failure leads from a full disk to resume, as a new run would repeat this one's writes.
+// failure leads to resume where a new run would repeat this one's writes.
 func (r *recorder) failure(err error) *exitcode.Error {
 	failure := *exitcode.From(err)
+	resume := fmt.Sprintf("fruxon agents executions resume %s %s goes on from where it stopped.", r.lease.Record.AgentID, r.lease.Record.ID)
 	if failure.Reason == db.ReasonUnwritable {
-		failure.Hint += fmt.Sprintf(" Then fruxon agents executions resume %s %s goes on from where it stopped.", r.lease.Record.AgentID, r.lease.Record.ID)
+		failure.Hint += " Then " + resume
+	} else if failure.Retryable && r.wrote {
+		failure.Hint = "A new run would repeat the calls that this one made. " + resume
 	}
+	failure.Retryable = failure.Retryable && !r.wrote
 	return &failure
 }
 

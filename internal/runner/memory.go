@@ -63,9 +63,9 @@ func (r *run) openMemory(ctx context.Context) (tools []engine.Tool, prompt strin
 	m := memory{shelf: r.shelf(), secrets: newMasker(r.body, r.input.Parameters), pretend: r.input.Sandbox != nil && !r.input.Sandbox.KeepMemory}
 	prompt, err = m.prompt(ctx)
 	return []engine.Tool{
-		memoryTool("memory_write", "Remember", "Keeps a fact about whom you are talking to, for later conversations.", memoryWriteSchema, m.write),
-		memoryTool("memory_search", "Search memory", "Finds what you remember about whom you are talking to, in full and newest first.", memorySearchSchema, m.search),
-		memoryTool("memory_delete", "Delete a memory", "Deletes one memory.", memoryDeleteSchema, m.delete),
+		memoryTool(memoryWriteName, "Remember", "Keeps a fact about whom you are talking to, for later conversations.", memoryWriteSchema, m.write),
+		memoryTool(memorySearchName, "Search memory", "Finds what you remember about whom you are talking to, in full and newest first.", memorySearchSchema, m.search),
+		memoryTool(memoryDeleteName, "Delete a memory", "Deletes one memory.", memoryDeleteSchema, m.delete),
 	}, prompt, err
 }
 

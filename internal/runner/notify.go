@@ -36,7 +36,7 @@ func (r *run) send(ctx context.Context, to api.Participant, kind, text string, r
 
 func (r *run) notifyTool(known people.Directory) engine.Tool {
 	return engine.Tool{
-		Function:    engine.Function{Tool: builtIn, Name: "notify", DisplayName: "Notify a contact", Type: builtInType},
+		Function:    engine.Function{Tool: builtIn, Name: notifyName, DisplayName: "Notify a contact", Type: builtInType},
 		Description: "Sends a contact a message. No reply comes back.", InputSchema: json.RawMessage(notifySchema), MayWrite: true,
 		Call: func(ctx context.Context, arguments json.RawMessage) engine.Output {
 			var message struct{ To, Text string }

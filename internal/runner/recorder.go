@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,6 +37,7 @@ type recorder struct {
 	frames  *framer
 	tally   api.Tally
 	held    []any // A replay's entries, which wait with its text.
+	wrote   bool  // A call that may write has been made.
 
 	pending  sync.Mutex // Never held through a commit, so that text flows meanwhile.
 	unstored eventBuffer
@@ -44,7 +46,7 @@ type recorder struct {
 func newRecorder(r *run, live *feed, stop context.CancelCauseFunc) *recorder {
 	record := &recorder{
 		run: r, lease: r.lease, live: live, stop: stop, ended: make(chan struct{}), tally: r.lease.Record.Tally,
-		secrets: newMasker(r.body, r.input.Parameters), frames: newFramer(r.body, r.journal),
+		secrets: newMasker(r.body, r.input.Parameters), frames: newFramer(r.body, r.journal), wrote: slices.ContainsFunc(r.journal, mayHaveWritten),
 	}
 	record.tally.MissingTools, record.tally.WaitingFor = nil, nil // A resumed run looks for its tools afresh.
 	go record.keepAlive()
@@ -142,6 +144,7 @@ func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 		r.hold(entry)
 		return nil
 	}
+	r.wrote = r.wrote || mayHaveWritten(entry)
 	step := runs.Step{Entries: []any{entry}, Durable: entry.Intent != nil && (entry.Intent.MayWrite || entry.Intent.Approved)}
 	if entry.Turn != nil && entry.Turn.Cost.TotalCost > 0 {
 		step.Also = func(tx db.Querier) error {
@@ -149,6 +152,12 @@ func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 		}
 	}
 	return r.commit(ctx, step, r.frames.of(entry))
+}
+
+// mayHaveWritten counts a consult too, as the advisor has tools of its own.
+func mayHaveWritten(entry engine.Entry) bool {
+	call := entry.Intent
+	return call != nil && (call.MayWrite || call.Approved || call.Function.Tool == builtIn && call.Function.Name == askName)
 }
 
 // hold leaves an entry to the next commit, as a step that is lost can be replayed again.

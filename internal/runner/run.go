@@ -175,6 +175,9 @@ func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, err
 	if err := r.addBuiltIns(ctx, loop); err != nil {
 		return engine.Reply{}, err
 	}
+	if err := r.checkPolicies(loop.Tools, kit.missing); err != nil {
+		return engine.Reply{}, err
+	}
 	return loop.Run(ctx, r.journal)
 }
 

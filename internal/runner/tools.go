@@ -71,10 +71,9 @@ func (r *run) openTools(ctx context.Context) (*toolkit, error) {
 		for _, binding := range definition.Tools {
 			if key := binding.ToolKey; key.IntegrationID == name && !slices.Contains(offered, key.ID) {
 				// The function that the policy was meant for would be offered without it.
-				if _, whole := definition.Binding(api.ToolKey{IntegrationID: name}); whole && (binding.HumanApproval != nil || binding.PinnedParameters != nil) {
+				if definition.OffersWhole(name) && binding.HasPolicy() {
 					set.Close()
-					return nil, exitcode.New(exitcode.Validation, "policy_unmatched", "The body sets a policy on %s.%s, which that tool does not have. Nothing was run.", name, key.ID).
-						WithHint("%sCorrect its entry in definition.tools.", suggest.Sentence(key.ID, offered))
+					return nil, noSuchFunction(key, offered)
 				}
 				kit.missing = append(kit.missing, toolbox.Missing{Tool: name + "__" + key.ID, Err: exitcode.New(exitcode.NotFound, "no_function", "The tool %s has no function %q.", name, key.ID).
 					WithHint("%sfruxon tools list %s shows those that it has.", suggest.Sentence(key.ID, offered), name)})
