@@ -19,6 +19,9 @@ import (
 
 const formatVersion = 1
 
+// Name is that of a project's lock file.
+const Name = "fruxon.lock"
+
 // Tools is a lock's content, by the tools' names.
 type Tools map[string]Tool
 

@@ -32,8 +32,11 @@ func stem(path string) string {
 	return path
 }
 
+// RecordingSuffix ends the name of a recording.
+const RecordingSuffix = ".recording.yaml"
+
 // RecordingPath is where a scenario's recording is kept.
-func RecordingPath(file string) string { return stem(file) + ".recording.yaml" }
+func RecordingPath(file string) string { return stem(file) + RecordingSuffix }
 
 // readers is how many files are parsed at once. It is small, as one at the size limit takes much memory.
 const readers = 2

@@ -54,6 +54,20 @@ func (a *attempt) checkFresh(step int, started api.TurnStarted) {
 	if a.result.Stale == "" && started.ChangedSkills != nil {
 		a.result.Stale = "These skills have other files than when they were recorded: " + strings.Join(started.ChangedSkills, ", ") + "\n"
 	}
+	if a.result.Stale == "" {
+		a.result.Stale = strings.Join(a.written.Drift, "")
+	}
+}
+
+// suggestRecording adds the way out for a machine, such as CI, that is meant to have no key or tool.
+func (a *attempt) suggestRecording(err error) error {
+	lacks := exitcode.HasReason(err, "provider_auth") || exitcode.HasReason(err, "config_not_found") || exitcode.HasReason(err, "tool_missing")
+	if !lacks || a.Recording != nil || a.options.Record || a.options.Live || a.hosted {
+		return err
+	}
+	failure := *exitcode.From(err)
+	failure.Hint += " Or run it with --record on a machine that has this, and commit its recording."
+	return &failure
 }
 
 // Answers is the part of a scenario that tells the model things, beside its steps.

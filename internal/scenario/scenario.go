@@ -25,6 +25,7 @@ type Scenario struct {
 
 	File      string         `json:"-"`
 	Recording *api.Recording `json:"-"`
+	Drift     []string       `json:"-"` // How the project's files contradict the recording.
 }
 
 // Setup has one key. Later text refers to what it made as ${participant.REF.id} or ${agent.REF.id}.

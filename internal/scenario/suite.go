@@ -17,6 +17,7 @@ import (
 // Options say how a suite is run.
 type Options struct {
 	Record      bool // Run live, and write each recording.
+	Live        bool // Recordings were set aside.
 	LiveModel   bool // Keep a recording's tool results, and ask the real model.
 	AllowStale  bool
 	Keep        bool // Leave what setup made.
@@ -91,7 +92,7 @@ func (s *Scenario) newResult() Result {
 func (s *Scenario) repeat(ctx context.Context, workspace *client.Client, options Options, written *Scenario) Result {
 	once := func() Result {
 		a := &attempt{Scenario: s, written: written, workspace: workspace, options: options, result: s.newResult(), answered: make([]int, len(s.Responders))}
-		a.result.conclude(a.run(ctx), options)
+		a.result.conclude(a.suggestRecording(a.run(ctx)), options)
 		return a.result
 	}
 	// A replay would give the same every time, and only one run can be recorded.

@@ -28,7 +28,7 @@ type testInput struct {
 	Live        bool     `flag:"live" help:"Ignore recordings."`
 	LiveModel   bool     `flag:"live-model" help:"Ask the real model, and answer its calls from the recording. No tool runs."`
 	AllowStale  bool     `flag:"allow-stale" help:"Replay a recording although the agent has changed since."`
-	Strict      bool     `flag:"strict" help:"Exit 13 if an agent's file under this folder differs from the deployed revision, which is what is tested."`
+	Strict      bool     `flag:"strict" help:"Exit 13 if an agent's file under this folder differs from the deployed revision, which is what is tested; exit 12 if a recording has no scenario."`
 }
 
 func testCommand() command.Command {
@@ -45,7 +45,7 @@ func testCommand() command.Command {
 }
 
 func test(c *command.Call, in testInput) (scenario.Verdict, error) {
-	scenarios, err := in.choose()
+	scenarios, err := in.choose(c)
 	if err != nil {
 		return scenario.Verdict{}, in.reportUnrun(err)
 	}
@@ -56,10 +56,13 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 	if err := checkApplied(c, scenarios, in.Strict); err != nil {
 		return scenario.Verdict{}, in.reportUnrun(err)
 	}
+	if err := noteDrift(c, scenarios); err != nil {
+		return scenario.Verdict{}, in.reportUnrun(err)
+	}
 	// A suite keeps little and discards much, so the default would collect every few scenarios.
 	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	verdict := scenario.RunAll(c.Ctx, workspace, scenarios, scenario.Options{
-		Record: in.Record, LiveModel: in.LiveModel, AllowStale: in.AllowStale, Keep: in.Keep, Parallel: in.Parallel, Transcripts: in.Transcripts || !c.AgentMode(),
+		Record: in.Record, Live: in.Live, LiveModel: in.LiveModel, AllowStale: in.AllowStale, Keep: in.Keep, Parallel: in.Parallel, Transcripts: in.Transcripts || !c.AgentMode(),
 		Guarded:  c.IsGuest(),
 		Progress: func(result scenario.Result) { c.Progress(func(p *render.Printer) { printLine(p, result) }) },
 	})
@@ -69,11 +72,14 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 	return verdict, command.Verdict(verdict.Err())
 }
 
-func (in testInput) choose() ([]*scenario.Scenario, error) {
+func (in testInput) choose(c *command.Call) ([]*scenario.Scenario, error) {
 	if in.LiveModel && (in.Live || in.Record) {
 		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--live-model needs the recordings that --live and --record set aside.").WithHint("Pass only one.")
 	}
 	scenarios, err := scenario.Load(in.Paths, !in.Live && !in.Record)
+	if err == nil {
+		err = checkOrphans(c, in.Paths, scenarios, in.Strict)
+	}
 	scenarios = slices.DeleteFunc(scenarios, func(s *scenario.Scenario) bool {
 		return !strings.Contains(strings.ToLower(s.Name+"\n"+s.File), strings.ToLower(in.Filter))
 	})

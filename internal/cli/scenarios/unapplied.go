@@ -30,10 +30,9 @@ func checkApplied(c *command.Call, scenarios []*scenario.Scenario, strict bool) 
 			continue
 		}
 		unapplied := exitcode.New(exitcode.Conflict, "not_applied", "%s differs from the deployed revision, which is what is tested.", path).WithHint("Run fruxon apply first.")
-		if strict {
-			return unapplied
+		if err := failOrNote(c, strict, unapplied); err != nil {
+			return err
 		}
-		c.Notice(command.Notice{Reason: unapplied.Reason, Message: unapplied.Message, Hint: unapplied.Hint + " --strict makes this a failure."})
 	}
 	return nil
 }

@@ -1,0 +1,37 @@
+package scenarios
+
+import (
+	"strings"
+
+	"fruxon/internal/agentfile"
+	"fruxon/internal/command"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/scenario"
+)
+
+// checkOrphans finds the recordings whose scenario has dropped out of the suite, as by a misspelt name.
+func checkOrphans(c *command.Call, paths []string, found []*scenario.Scenario, strict bool) error {
+	used := map[string]bool{}
+	for _, s := range found {
+		used[scenario.RecordingPath(s.File)] = true
+	}
+	var orphans []string
+	for _, path := range paths {
+		// A path that is no folder has none.
+		unused, _ := agentfile.Find(path, func(file string) bool { return strings.HasSuffix(file, scenario.RecordingSuffix) && !used[file] })
+		orphans = append(orphans, unused...)
+	}
+	if len(orphans) == 0 {
+		return nil
+	}
+	return failOrNote(c, strict, exitcode.New(exitcode.Validation, "recording_unused", "No scenario was found for %s.", strings.Join(orphans[:min(len(orphans), 10)], ", ")).
+		WithHint("Name its scenario NAME.test.yaml, beside it, or delete the recording."))
+}
+
+func failOrNote(c *command.Call, strict bool, fault *exitcode.Error) error {
+	if strict {
+		return fault
+	}
+	c.Notice(command.Notice{Reason: fault.Reason, Message: fault.Message, Hint: fault.Hint + " --strict makes this a failure."})
+	return nil
+}
