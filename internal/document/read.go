@@ -58,12 +58,12 @@ func unreadable(name string, err error) error {
 func Text(name string, data []byte) (string, error) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	if err != nil {
-		return "", exitcode.New(exitcode.Validation, "file_encoding", "%s is not UTF-8 text.", name).WithHint("Save it as UTF-8.")
+		return "", exitcode.New(exitcode.Validation, "file_encoding", "%s is not UTF-8 text.", name).WithHint("Save it as UTF-8. In a spreadsheet, that is the type CSV UTF-8.")
 	}
 	// Unmarked UTF-16 can be valid UTF-8, and would reach the model with a NUL after each letter.
 	if bytes.IndexByte(text, 0) >= 0 {
 		return "", exitcode.New(exitcode.Validation, "file_encoding", "%s holds NUL bytes: it is binary, or UTF-16 with no byte-order mark.", name).
-			WithHint("Save it as UTF-8.")
+			WithHint("Save it as UTF-8. In a spreadsheet, that is the type CSV UTF-8.")
 	}
 	return string(text), nil
 }

@@ -69,13 +69,13 @@ func printGate(p *render.Printer, gate api.Gate) {
 type Answered struct {
 	api.Gate
 	// Run is the done frame of the resumed run, with its response or its next pause.
-	// It is absent if the run failed, was detached, or is on the hosted service.
+	// It is absent if the run failed, was detached, is another user's test run, or is on the hosted service.
 	Run *ndjson.Done `json:"run,omitempty"`
 }
 
 type resuming struct {
 	Detach bool `flag:"detach" help:"Return once the answer is stored, and let a worker finish the run."`
-	Strict bool `flag:"strict" help:"Exit 1 if a tool failed or was missing; exit 16 if the run paused again."`
+	Strict bool `flag:"strict" help:"Exit 1 if a tool failed or was missing, or the run is not yours to see; exit 16 if the run paused again."`
 }
 
 // settle sends a reply, and follows the run that it resumes.
@@ -83,13 +83,20 @@ func (r resuming) settle(c *command.Call, op api.Op[api.GatePayload, api.Gate], 
 	if reply.Detach = r.Detach; r.Detach && r.Strict {
 		return Answered{}, runview.StrictAndDetached()
 	}
+	workspace, err := c.Client()
+	if err == nil && r.Strict {
+		err = workspace.RequireEngine(c.Ctx, "--strict for an answer")
+	}
+	if err != nil {
+		return Answered{}, err
+	}
 	gate, err := command.Do(c, op, api.GatePayload{GateRef: api.GateRef(in), Body: reply})
 	if err != nil || r.Detach || gate.Kind == "" {
 		return Answered{Gate: gate}, err
 	}
 	done, err := runview.Await(c, api.RecordRef{Agent: gate.AgentID, Record: gate.ExecutionRecordID})
 	if exitcode.HasReason(err, "record_not_found") {
-		return Answered{Gate: gate}, nil // Another user's test run is theirs to read.
+		return Answered{Gate: gate}, r.unseen(c, gate)
 	} else if err != nil {
 		failure := exitcode.From(err)
 		failure.Retryable = false
@@ -99,6 +106,17 @@ func (r resuming) settle(c *command.Call, op api.Op[api.GatePayload, api.Gate], 
 		return Answered{Gate: gate}, command.Verdict(failure.WithHint("Your answer was stored, so do not send it again. %s", strings.TrimSpace(failure.Hint)))
 	}
 	return Answered{Gate: gate, Run: done}, command.Verdict(runview.Showing{Strict: r.Strict}.Judge(*done))
+}
+
+// unseen keeps --strict from passing a run that it could not judge.
+func (r resuming) unseen(c *command.Call, gate api.Gate) error {
+	hidden := exitcode.New(exitcode.Generic, "run_not_visible", "The run goes on, but it is another user's test run, so only they can see how it ends.").
+		WithHint("Your answer was stored, so do not send it again. They can follow it with fruxon agents executions wait %s %s.", gate.AgentID, gate.ExecutionRecordID)
+	if r.Strict {
+		return command.Verdict(hidden)
+	}
+	c.Notice(command.Notice{Reason: hidden.Reason, Message: hidden.Message, Hint: hidden.Hint})
+	return nil
 }
 
 func printAnswered(p *render.Printer, answered Answered) {

@@ -30,7 +30,7 @@ func Commands(version string, open Opener) []command.Command {
 		command.Spec[serveInput, command.Streamed]{
 			Path: "mcp serve", Summary: "Serve these commands over MCP, on stdio.", Effect: command.Spends,
 			Help: `Give your MCP client {"command": "fruxon", "args": ["mcp", "serve", "--dir", "PROJECT"]}. It gets three tools: describe, read and run. ` +
-				"The workspace is fixed now. Commands that define tools, or touch keys, secrets, addresses or settings, are not offered. " +
+				"The workspace is fixed now. Commands that define tools, or touch keys, secrets, addresses or settings, are not offered, and nor is --jq: use --fields. " +
 				"A guarded command asks the person, through elicitation. The server ends with its input.",
 			Examples: []command.Example{{Command: "fruxon mcp serve --dir project --workspace local", Description: "Serve one project on the local workspace"}},
 			Stream:   &command.Stream{OutlivesReader: true},

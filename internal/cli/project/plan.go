@@ -138,6 +138,12 @@ func (s *step) compare(c *command.Call) error {
 	if !s.file.Matches(draft.Agent) {
 		s.Action, s.Changes = Updated, append(s.Changes, "metadata")
 	}
+	if shared := draft.Agent.RespondTo; s.file.RespondTo == nil && shared != "" && shared != api.OwnerOnly {
+		c.Notice(command.Notice{
+			Reason: "respond_to_kept", Message: fmt.Sprintf("%s has no respondTo, so %s still responds to %s.", s.File, s.ID, shared),
+			Hint: "State it in the file. respondTo: owner takes it back.",
+		})
+	}
 	current, err := bodyOf(c, draft, s.options.Draft)
 	if err != nil {
 		return err

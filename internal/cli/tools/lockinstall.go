@@ -72,7 +72,7 @@ func installFromLock(c *command.Call, path string, replace bool) ([]Added, error
 	added = append(added, installed...)
 	slices.SortFunc(added, func(a, b Added) int { return strings.Compare(a.Name, b.Name) })
 	if len(sourceless) > 0 {
-		return added, command.Verdict(exitcode.New(exitcode.NotFound, toolbox.ReasonNoDefinition, "%s has no source for %q. Its other tools are installed.", path, sourceless).
+		return added, command.Verdict(exitcode.New(exitcode.NotFound, toolbox.ReasonNoDefinition, "%s has no source for %s. Any other tool in it is installed.", path, strings.Join(sourceless, ", ")).
 			WithHint("Define each with fruxon tools add, before this command.").WithDetails(sourceless))
 	}
 	return added, nil

@@ -85,6 +85,10 @@ func fire(c *command.Call, in fireInput) (Fired, error) {
 		return Fired{}, err
 	}
 	found, err := in.find(c)
+	if err == nil && in.Strict {
+		workspace, _ := c.Client() // find has reached it.
+		err = workspace.RequireEngine(c.Ctx, "--strict for a firing")
+	}
 	if err != nil {
 		return Fired{}, err
 	}
