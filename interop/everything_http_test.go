@@ -20,7 +20,7 @@ func TestEverythingOverStreamableHTTP(t *testing.T) {
 	address := free.Addr().String()
 	_, port, _ := net.SplitHostPort(address)
 	must(t, free.Close())
-	server := s.command("node", "--require", s.write("loopback.cjs", onLoopback), program, "streamableHttp")
+	server := s.server("node", "--require", s.write("loopback.cjs", onLoopback), program, "streamableHttp")
 	server.Env = append([]string{"PORT=" + port}, s.env...)
 	log := serve(t, server, func() bool {
 		connection, err := net.Dial("tcp", address)

@@ -103,6 +103,15 @@ func (s *sandbox) write(name, content string) string {
 func (s *sandbox) command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	s.t.Cleanup(cancel)
+	return s.commandUntil(ctx, program, args...)
+}
+
+// server is command with no time limit, as it lives for as long as its test takes.
+func (s *sandbox) server(program string, args ...string) *exec.Cmd {
+	return s.commandUntil(context.Background(), program, args...)
+}
+
+func (s *sandbox) commandUntil(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = s.home, s.env, 5*time.Second
 	return cmd

@@ -34,7 +34,7 @@ gunicorn: {bind: "%s"}
 max_limit: 5
 authentication: {relay_urls: ["ws://%[1]s"], %s}
 `, host, settings))
-	serve(t, s.command(program, "-c", config, "serve", "--use-uvicorn"), func() bool {
+	serve(t, s.server(program, "-c", config, "serve", "--use-uvicorn"), func() bool {
 		connection, err := net.Dial("tcp", host)
 		return err == nil && connection.Close() == nil
 	})

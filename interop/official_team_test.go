@@ -89,7 +89,7 @@ func newServedTeam(t *testing.T, client string) *servedTeam {
 
 func (team *servedTeam) startServer() *url.URL {
 	// The shell parts the first frame from the log, and then becomes the server.
-	cmd := team.command("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 >listening.json`, build(team.t, "./cmd/fruxon"))
+	cmd := team.server("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 >listening.json`, build(team.t, "./cmd/fruxon"))
 	var listening struct{ URL string }
 	serve(team.t, cmd, func() bool {
 		content, _ := os.ReadFile(filepath.Join(team.home, "listening.json")) // It may not be there yet.

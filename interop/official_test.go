@@ -119,8 +119,8 @@ func (team *servedTeam) launch(program string, args []string, until string) (ste
 	if err != nil {
 		return stepResult{}, err
 	}
-	// One stuck command must not use up the server's patience.
-	defer time.AfterFunc(patience/12, func() { _ = cmd.Process.Kill() }).Stop()
+	// Several stuck commands must not use up the time of the whole suite.
+	defer time.AfterFunc(patience/3, func() { _ = cmd.Process.Kill() }).Stop()
 	for lines := bufio.NewReader(pipe); err == nil; {
 		var line string
 		line, err = lines.ReadString('\n')

@@ -143,7 +143,7 @@ func (r *replica) start(address, token string, stopped <-chan struct{}) {
 	r.t.Cleanup(model.Close)
 	r.env = append(r.env, "OPENAI_BASE_URL="+model.URL+"/v1", "OPENAI_API_KEY=unused", "FRUXON_LEASE_SECONDS=5")
 	// The shell parts the first frame from the log, and then becomes the server.
-	r.cmd = r.command("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 --grace 1s --database "$1" >listening.json`, build(r.t, "./cmd/fruxon"), address)
+	r.cmd = r.server("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 --grace 1s --database "$1" >listening.json`, build(r.t, "./cmd/fruxon"), address)
 	var listening struct{ URL string }
 	r.log = serve(r.t, r.cmd, func() bool {
 		content, _ := os.ReadFile(filepath.Join(r.home, "listening.json")) // It may not be there yet.

@@ -112,7 +112,7 @@ func startFuzzedServer(s *sandbox) fuzzedServer {
 	var start struct{ URL string }
 	frames := s.write("serve.ndjson", "")
 	// The shell keeps the frames apart from the log.
-	cmd := s.command("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 >"$1"`, build(s.t, "./cmd/fruxon"), frames)
+	cmd := s.server("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 >"$1"`, build(s.t, "./cmd/fruxon"), frames)
 	serve(s.t, cmd, func() bool {
 		first, err := os.ReadFile(frames)
 		return err == nil && json.Unmarshal(first, &start) == nil
