@@ -76,6 +76,7 @@ func Parse(name string, data []byte, project string) (*File, error) {
 	f.faults.CheckTypes(jsontext.Of(only(keys, outsideBody[1:])), reflect.TypeFor[Identity]())
 	_ = json.Unmarshal(source.JSON, &f.Identity) // CheckTypes has noted what does not fit.
 	f.Body = jsontext.Of(f.inlinePrompts(api.StripRevisionHead(keys.Without(outsideBody...))))
+	f.faults.CheckBlankGates(f.Body, source.Blank)
 	return f, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
+	"fruxon/internal/lint"
 	"fruxon/internal/provider"
 	"fruxon/internal/suggest"
 	"fruxon/internal/template"
@@ -50,6 +51,8 @@ func parsePersona(name string, data []byte) (*File, error) {
 		case strings.EqualFold(field.Key, "harness"):
 			f.faults.Warn("harness_ignored", at, "The persona runs on our engine, and not on its harness.", "Nothing need be done.")
 		case strings.EqualFold(field.Key, "proposedBy"): // readIdentity heeds it.
+		case lint.IsPolicyKey(field.Key):
+			f.faults.Fail("misplaced_policy", at, fmt.Sprintf("A persona cannot hold %s, so its tools would run unguarded.", field.Key), "Write the agent as NAME.agent.yaml, with an entry in definition.tools.")
 		case !slices.ContainsFunc(personaKeys, func(key string) bool { return strings.EqualFold(key, field.Key) }):
 			f.faults.Warn("unknown_key", at, fmt.Sprintf("The key %q has no effect here.", field.Key), suggest.Sentence(field.Key, personaKeys)+"A persona's keys: "+strings.Join(personaKeys, ", ")+".")
 		}

@@ -25,6 +25,7 @@ type Document struct {
 // position is the line of a value, and of each value in it by key or index.
 type position struct {
 	line   int
+	blank  bool // A YAML key with nothing after it.
 	inside map[string]*position
 }
 
@@ -79,15 +80,26 @@ func IsYAML(name string) bool {
 // Line returns the line of the value at a JSON pointer or, if that value is
 // missing, of its nearest parent.
 func (d *Document) Line(pointer string) int {
-	at := &d.root
+	at, _ := d.nearest(pointer)
+	return at.line
+}
+
+// Blank reports whether a key was left with no value. YAML reads that as null, which its writer may not have meant.
+func (d *Document) Blank(pointer string) bool {
+	at, exact := d.nearest(pointer)
+	return exact && at.blank
+}
+
+func (d *Document) nearest(pointer string) (at *position, exact bool) {
+	at = &d.root
 	for _, step := range strings.Split(pointer, "/")[1:] {
 		next := at.inside[strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")]
 		if next == nil {
-			break
+			return at, false
 		}
 		at = next
 	}
-	return at.line
+	return at, true
 }
 
 // Object returns the document's keys, or fails if it is some other kind of value.

@@ -134,6 +134,7 @@ func (r *yamlReader) value(node *yaml.Node, at *position, depth int, viaAlias bo
 		r.out = append(r.out, ']')
 		return nil
 	}
+	at.blank = node.Value == "" && node.ShortTag() == "!!null"
 	r.out = append(r.out, scalar(node)...)
 	return nil
 }

@@ -81,13 +81,12 @@ func (r *Report) checkKeys(object map[string]any, shape reflect.Type, pointer st
 				r.Warn("unknown_key", child, fmt.Sprintf("The key %q is read as %s.", key, names[at]), "Did you mean "+names[at]+"?")
 				continue
 			}
+			if r.checkStrayPolicy(key, object[key], shape, child) {
+				continue
+			}
 			fix := "Remove it, unless the hosted service reads it. The keys here: " + strings.Join(names, ", ") + "."
 			if closest := suggest.Closest(key, names); closest != "" {
 				fix = "Did you mean " + closest + "?"
-				if closest == "humanApproval" || closest == "pinnedParameters" {
-					r.Fail("misspelt_policy", child, fmt.Sprintf("The key %q is not known, so the function would run unguarded.", key), fix)
-					continue
-				}
 			} else if _, deeper := jsontext.Fields(reflect.TypeFor[api.Definition]())[key]; deeper && pointer == "" {
 				fix = "Did you mean definition." + key + "?"
 			}
