@@ -50,6 +50,14 @@ func (t Tool) root(settings Values) (*url.URL, error) {
 	return parseRoot(template.Expand(root, settings.text))
 }
 
+// Host is the one that the tool calls under these settings, or "" if they give none.
+func (t Tool) Host(settings Values) string {
+	if root, err := t.root(settings); err == nil {
+		return root.Hostname()
+	}
+	return ""
+}
+
 func (t Tool) address(settings, values Values) (*url.URL, error) {
 	root, err := t.root(settings)
 	if err != nil {

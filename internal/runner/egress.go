@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
 )
 
 type workspaceKey struct{}
@@ -33,11 +34,30 @@ func (r *Runner) dialGuarded(ctx context.Context, network, address string) (net.
 	dialer := net.Dialer{Timeout: 10 * time.Second, Control: func(_, resolved string, _ syscall.RawConn) error {
 		target, err := netip.ParseAddrPort(resolved)
 		if err == nil && !mayDial(granted, host, target.Addr()) {
-			return fmt.Errorf("%s is a private address, which an admin can allow with fruxon grants add --address", host)
+			return fmt.Errorf("%[1]s is a private address, which an admin can allow with fruxon grants add --address %[1]s", host)
 		}
 		return err
 	}}
 	return dialer.DialContext(ctx, network, address)
+}
+
+// checkReach finds out before a run, or an approval, is spent on it that dialGuarded would refuse a host.
+func (r *Runner) checkReach(ctx context.Context, who api.Principal, host string) error {
+	if r.Integrations.Dial == nil || host == "" {
+		return nil
+	}
+	granted, err := r.Grants().List(ctx, who, api.None{})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	resolved, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", host) // A call reports a name that does not resolve.
+	if len(resolved) == 0 || slices.ContainsFunc(resolved, func(ip netip.Addr) bool { return mayDial(granted, host, ip) }) {
+		return nil
+	}
+	return exitcode.New(exitcode.Auth, "address_not_granted", "%s is a private address, which this server may not reach.", host).
+		WithHint("An admin can allow it: fruxon grants add --address %s", host)
 }
 
 func mayDial(granted []api.Grant, host string, ip netip.Addr) bool {
@@ -52,6 +72,7 @@ func mayDial(granted []api.Grant, host string, ip netip.Addr) bool {
 		return true
 	}
 	return slices.ContainsFunc(granted, func(grant api.Grant) bool {
-		return grant.Kind == api.AddressGrant && (strings.EqualFold(grant.Subject, host) || grant.Subject == ip.String() || within(grant.Subject))
+		exact, _ := netip.ParseAddr(grant.Subject)
+		return grant.Kind == api.AddressGrant && (strings.EqualFold(grant.Subject, host) || exact.IsValid() && exact.Unmap() == ip || within(grant.Subject))
 	})
 }

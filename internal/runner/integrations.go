@@ -51,7 +51,7 @@ func (r *Runner) connectTools(ctx context.Context, who api.Principal, body api.B
 	if err != nil {
 		return nil, err
 	}
-	connections := map[string]apitool.Connection{}
+	connections, reached := map[string]apitool.Connection{}, map[string]bool{}
 	var functions []engine.Tool
 	for _, tool := range tools {
 		binding, offered := body.Definition.Binding(api.ToolKey{IntegrationID: integration.ID, ID: tool.ID})
@@ -63,6 +63,12 @@ func (r *Runner) connectTools(ctx context.Context, who api.Principal, body api.B
 			}
 			via.Timeout = timeout
 			connections[config] = via
+		}
+		if host := tool.Host(via.Settings); offered && !reached[host] {
+			if err := r.checkReach(ctx, who, host); err != nil {
+				return nil, err
+			}
+			reached[host] = true
 		}
 		function := engine.Tool{
 			Function:    engine.Function{Tool: integration.ID, Name: tool.ID, DisplayName: tool.DisplayName, Type: "Api"},

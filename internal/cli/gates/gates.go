@@ -105,6 +105,12 @@ func (r resuming) settle(c *command.Call, op api.Op[api.GatePayload, api.Gate], 
 		}
 		return Answered{Gate: gate}, command.Verdict(failure.WithHint("Your answer was stored, so do not send it again. %s", strings.TrimSpace(failure.Hint)))
 	}
+	if reply.Decision == api.Approve && done.Outcome != nil && done.ToolErrors > 0 && !r.Strict {
+		c.Notice(command.Notice{
+			Reason: "tool_errors", Message: fmt.Sprintf("Your answer was stored, but %d of the run's tool calls did not succeed.", done.ToolErrors),
+			Hint: fmt.Sprintf("fruxon agents executions trace %s %s --brief shows which. --strict makes this exit 1.", done.Agent, done.RecordID),
+		})
+	}
 	return Answered{Gate: gate, Run: done}, command.Verdict(runview.Showing{Strict: r.Strict}.Judge(*done))
 }
 

@@ -3,7 +3,9 @@ package grants
 
 import (
 	"context"
+	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -27,6 +29,15 @@ func isName(text string) bool {
 	return text != "" && len(text) <= 255 && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) })
 }
 
+// isAddress refuses what could never match a dialled host, such as one with a port or a wildcard.
+func isAddress(text string) bool {
+	ip, notIP := netip.ParseAddr(text)
+	_, notRange := netip.ParsePrefix(text)
+	// A name's last label is never a number, so 10.1.0 is a slip.
+	_, notNumber := strconv.Atoi(text[strings.LastIndexByte(text, '.')+1:])
+	return notIP == nil && ip.Zone() == "" || notRange == nil || notNumber != nil && !strings.ContainsAny(text, ":/*,@[") && text[0] != '.'
+}
+
 // Put makes a grant, or replaces the one for the same subject and user.
 func (s Store) Put(ctx context.Context, who api.Principal, request api.Payload[api.NewGrant]) (api.Grant, error) {
 	asked := request.Body
@@ -34,9 +45,9 @@ func (s Store) Put(ctx context.Context, who api.Principal, request api.Payload[a
 	if grant.Kind == api.AddressGrant {
 		grant.User = api.Everyone
 	}
-	if grant.Kind != api.ToolGrant && grant.Kind != api.AddressGrant || !isName(grant.Subject) || !isName(grant.User) || grant.Kind == api.AddressGrant && strings.Contains(grant.Subject, "://") {
+	if grant.Kind != api.ToolGrant && grant.Kind != api.AddressGrant || !isName(grant.Subject) || !isName(grant.User) || grant.Kind == api.AddressGrant && !isAddress(grant.Subject) {
 		return grant, exitcode.New(exitcode.Validation, "invalid_grant", "A grant names a tool and a user, or an address.").
-			WithHint("Write an address as a host, an IP address or a CIDR range, with no scheme or port.")
+			WithHint("Write an address as a host, an IP address or a CIDR range, with no scheme, port or wildcard.")
 	}
 	for i, function := range grant.Approval {
 		grant.Approval[i] = strings.TrimPrefix(function, grant.Subject+"__")
