@@ -148,6 +148,9 @@ func Conversation(entries []Entry) []model.Message {
 	return t.messages
 }
 
+// CutOff is what is known of a call that was sent before its run stopped.
+const CutOff = "The run stopped while this call was under way, so it may have taken effect."
+
 func cutOff() Output {
-	return Output{Text: "The run stopped while this call was under way.", IsError: true, Unknown: true}
+	return Output{Text: CutOff, IsError: true, Unknown: true}
 }

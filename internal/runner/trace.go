@@ -168,7 +168,7 @@ func (t *tracer) close(record api.Record) {
 	for i := range turn.Steps {
 		switch turn.Steps[i].Status {
 		case api.TraceInProgress:
-			fail(&turn.Steps[i], "The run stopped while this call was under way, so it may have taken effect.", api.StepFailed)
+			fail(&turn.Steps[i], engine.CutOff, api.StepFailed)
 		case api.TraceWaiting:
 			fail(&turn.Steps[i], record.Error.Message, api.StepCancelled)
 		}

@@ -13,6 +13,7 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/jsontext"
 	"fruxon/internal/ndjson"
+	"fruxon/internal/userfile"
 )
 
 // recorded is the run that a step replays. A step that was added since has an empty one.
@@ -151,6 +152,10 @@ func (a *attempt) fetchRecording(turn TurnResult) (api.Recording, error) {
 func (a *attempt) record() error {
 	// A call that was held back has no real result, and must not replace one.
 	if slices.ContainsFunc(a.result.Assertions, func(c Checked) bool { return c.Kind == "contain" || c.Kind == "unrecorded_call" }) {
+		return nil
+	}
+	// Nor may a failure, perhaps of a tool that was down, replace a good recording.
+	if len(a.result.Failures) > 0 && userfile.Exists(RecordingPath(a.File)) {
 		return nil
 	}
 	whole := api.Recording{Version: api.RecordingVersion, Agent: a.written.Agent, Scores: a.scores, Answers: a.written.Answers(), Tools: []api.RecordedTool{}}

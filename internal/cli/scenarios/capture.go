@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,6 +91,12 @@ func outcomeOf(c *command.Call, ref api.RecordRef, recording api.Recording) (api
 	if len(record.MissingTools) > 0 {
 		return record, "", exitcode.New(exitcode.Validation, "not_capturable", "The run went without %s, which fails any scenario.", strings.Join(record.MissingTools, ", ")).
 			WithHint("See fruxon tools status %s, then run it again.", ref.Agent)
+	}
+	if record.ToolErrors > 0 {
+		c.Notice(command.Notice{
+			Reason: "tool_errors", Message: fmt.Sprintf("%d of the run's tool calls failed, and the test will pass with those failures.", record.ToolErrors),
+			Hint: "Unless the failures are what you want to test, capture another run.",
+		})
 	}
 	agent, err := command.Do(c, api.GetAgent, api.AgentRef{Agent: ref.Agent})
 	if err != nil {

@@ -66,6 +66,11 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 		Guarded:  c.IsGuest(),
 		Progress: func(result scenario.Result) { c.Progress(func(p *render.Printer) { printLine(p, result) }) },
 	})
+	for _, result := range verdict.Results {
+		if in.Record && result.Recorded == "" {
+			c.Notice(command.Notice{Reason: "not_recorded", Message: result.File + " did not pass, so its recording was left as it was.", Hint: "Mend the failure, and record it again."})
+		}
+	}
 	if err := in.writeReports(verdict); err != nil {
 		return verdict, command.Verdict(err)
 	}
