@@ -140,7 +140,8 @@ type NewIntegrationConfig struct {
 	DisplayName string            `json:"displayName"`
 	Parameters  map[string]string `json:"parameters"`
 	Auth        *ConfigAuth       `json:"auth,omitempty"`
-	Origin      string            `json:"origin,omitempty"` // Where the credential may go. Left out, the one origin of the integration's tools.
+	Origin      string            `json:"origin,omitempty"`  // Where the credential may go. Left out, the one origin of the integration's tools.
+	Replace     bool              `json:"replace,omitempty"` // Overwrite a config of this name, and keep its id.
 }
 
 // ConfigAuth is a credential on its way in.

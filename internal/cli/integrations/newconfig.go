@@ -22,6 +22,7 @@ type createConfigInput struct {
 	AuthMethod string   `flag:"auth-method" value:"ID" help:"Which of the integration's auth methods to use, if it has several."`
 	Origin     string   `flag:"origin" value:"URL" help:"The only scheme, host and port that the credential goes to. The default is the one that the integration's tools call."`
 	Stdin      bool     `flag:"stdin" help:"Read the credential from standard input."`
+	Replace    bool     `flag:"replace" help:"Overwrite the config of this name, as to change its credential. Its id stays."`
 }
 
 func createConfigCommand() command.Command {
@@ -47,8 +48,8 @@ func createConfig(c *command.Call, in createConfigInput) (created api.Integratio
 	if err != nil {
 		return created, err
 	}
-	if in.Origin != "" {
-		if err := workspace.RequireEngine(c.Ctx, "a config's origin"); err != nil {
+	if in.Origin != "" || in.Replace {
+		if err := workspace.RequireEngine(c.Ctx, "--origin or --replace for a config"); err != nil {
 			return created, err
 		}
 	}
@@ -57,7 +58,7 @@ func createConfig(c *command.Call, in createConfigInput) (created api.Integratio
 		return created, err
 	}
 	metadata := integration.Metadata()
-	config := api.NewIntegrationConfig{DisplayName: cmp.Or(in.Name, in.Integration), Origin: in.Origin}
+	config := api.NewIntegrationConfig{DisplayName: cmp.Or(in.Name, in.Integration), Origin: in.Origin, Replace: in.Replace}
 	if config.Parameters, err = readSettings(in.Params, metadata.ParametersMetadata); err != nil {
 		return created, err
 	}

@@ -24,7 +24,7 @@ const configColumns = "id, integration, name, parameters, auth_method, origin, c
 
 func scanConfig(row db.Row) (config api.IntegrationConfig, err error) {
 	err = row.Scan(&config.ID, &config.IntegrationID, &config.DisplayName, db.JSON(&config.Parameters), &config.AuthMethodID, &config.Origin, &config.CreatedBy, &config.CreatedAt)
-	// A config never changes, so it is its own published revision.
+	// A config has no draft, so it is its own published revision.
 	config.PublishedRevisionID, config.HasAuth = new(config.ID), config.Origin != ""
 	return config, err
 }
@@ -73,6 +73,14 @@ func (s Store) CreateConfig(ctx context.Context, who api.Principal, request api.
 	if err := cmp.Or(checkName(config.DisplayName), err); err != nil {
 		return api.IntegrationConfig{}, err
 	}
+	if request.Body.Replace {
+		old, err := s.findConfig(ctx, who, api.IntegrationConfigRef{Integration: owner.ID, Config: config.DisplayName})
+		if err == nil {
+			return s.replaceConfig(ctx, who, owner, request.Body, old, config.Parameters)
+		} else if !exitcode.HasReason(err, "config_not_found") {
+			return api.IntegrationConfig{}, err
+		}
+	}
 	// The credential goes first, so that no run finds the config without it.
 	if err := s.storeCredential(ctx, who, owner, request.Body, &config); err != nil {
 		return api.IntegrationConfig{}, err
@@ -86,9 +94,26 @@ func (s Store) CreateConfig(ctx context.Context, who api.Principal, request api.
 	}
 	if db.Missing(err) {
 		return created, exitcode.New(exitcode.Conflict, "config_exists", "The integration %s has a config named %q already.", owner.ID, config.DisplayName).
-			WithHint("Choose another --name, or delete that one.")
+			WithHint("Choose another --name, or pass --replace to overwrite it.")
 	}
 	return created, err
+}
+
+// replaceConfig keeps a config's id, which deployed revisions may hold, and leaves no moment without a credential.
+func (s Store) replaceConfig(ctx context.Context, who api.Principal, owner api.NewIntegration, request api.NewIntegrationConfig, old api.IntegrationConfig, settings apitool.Values) (api.IntegrationConfig, error) {
+	if err := requireAdmin(who); err != nil && old.HasAuth {
+		return api.IntegrationConfig{}, err
+	}
+	config := api.IntegrationConfig{ID: old.ID, Parameters: settings}
+	if err := s.storeCredential(ctx, who, owner, request, &config); err != nil {
+		return api.IntegrationConfig{}, err
+	}
+	replaced, err := scanConfig(s.DB.QueryRowContext(ctx, "UPDATE integration_configs SET parameters = $3, auth_method = $4, origin = $5 WHERE workspace = $1 AND id = $2 RETURNING "+configColumns,
+		who.Workspace, old.ID, db.JSON(config.Parameters), config.AuthMethodID, config.Origin))
+	if err != nil || old.Origin == config.Origin {
+		return replaced, err
+	}
+	return replaced, s.forgetCredentials(ctx, who, old)
 }
 
 func readSettings(owner api.NewIntegration, given map[string]string) (apitool.Values, error) {

@@ -149,7 +149,7 @@ func (s Store) Connect(ctx context.Context, who api.Principal, owner api.NewInte
 	value, found, err := s.Secrets.Get(ctx, account(who, config))
 	if err == nil && !found {
 		err = exitcode.New(exitcode.Auth, "needs_secret", "The keychain has no credential for the config %q of %s.", config.DisplayName, owner.ID).
-			WithHint("Use the keychain that it was stored in (see FRUXON_KEYRING), or make a new config: fruxon integrations configs create %s --stdin", owner.ID)
+			WithHint("Use the keychain that it was stored in (see FRUXON_KEYRING), or store it again with fruxon integrations configs create %s --replace --stdin, and the config's --name and settings.", owner.ID)
 	}
 	via.Credential = &apitool.Credential{Method: method, Value: value, Origin: config.Origin}
 	return via, err
