@@ -11,7 +11,8 @@ TAGS := urfave_cli_no_template
 # Go stamps the commit only from a repository of our own: one that git refuses would fail the
 # build, and one around this folder would lend its commit.
 STAMPED := $(shell test -d .git && git rev-parse -q --verify HEAD >/dev/null 2>&1 && echo auto || echo false)
-export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=$(TAGS) -buildvcs=$(STAMPED)
+# The linker drops debug information, so the compiler need not write it.
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -gcflags=all=-dwarf=false -tags=$(TAGS) -buildvcs=$(STAMPED)
 # A static binary starts faster, but the macOS Keychain needs cgo.
 export CGO_ENABLED := $(if $(filter darwin-darwin,$(shell go env GOHOSTOS)-$(shell go env GOOS)),1,0)
 
@@ -56,6 +57,8 @@ race:
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 -timeout 30m ./...
 
 # The part of race that fits in CI: what runs, serves or shares something between goroutines.
+# SQLite's own code is slow to watch, and database/sql gives a connection to one goroutine at a time.
+race-core: GOFLAGS += -gcflags=modernc.org/...=-race=false
 race-core:
 	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine runner client server serve scenario toolbox platform/runs)
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./e2e -run '^TestScripts$$/^(serve|runs|network|mcp)$$|^TestOneOfEight|^TestARunStops'
