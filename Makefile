@@ -23,7 +23,7 @@ PREFIX := $(HOME)/.local
 PICTURE := docs/terminal.svg
 LINK := -s -w$(if $(VERSION), -X fruxon/internal/buildinfo.named=$(VERSION))
 
-.PHONY: build install dist schemas picture demo examples orders-server test race race-core lint interop live bench
+.PHONY: build install dist schemas picture demo examples orders-server test race race-build race-core lint interop live bench
 
 build:
 	go build -ldflags '$(LINK)' -o bin/ ./cmd/fruxon
@@ -56,9 +56,11 @@ test:
 race:
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 -timeout 30m ./...
 
+# Only fills Go's cache, so that CI can compile for the race detector while other targets wait.
+race-build:
+	CGO_ENABLED=1 go build -race -o /dev/null ./cmd/fruxon
+
 # The part of race that fits in CI: what runs, serves or shares something between goroutines.
-# SQLite's own code is slow to watch, and database/sql gives a connection to one goroutine at a time.
-race-core: GOFLAGS += -gcflags=modernc.org/...=-race=false
 race-core:
 	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine runner client server serve scenario toolbox platform/runs)
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./e2e -run '^TestScripts$$/^(serve|runs|network|mcp)$$|^TestOneOfEight|^TestARunStops'
