@@ -40,35 +40,46 @@ var growingInputs = []struct {
 	{"arguments", 15_000, streamedArguments},
 }
 
-// growth holds ten times an input against the input itself, each less what an input of one unit costs.
-func growth(w *workspace, name string, rounds int) (missed error) {
-	w.setUp("init")
-	w.setUp("tools", "add", "kit", "--command", w.build("fruxon/interop/testdata/testserver"))
+// growth gives each input a workspace of its own, as some commands read every agent file in their folder.
+func growth(shared *workspace, name string, rounds int) (missed error) {
+	server := shared.build("fruxon/interop/testdata/testserver")
+	if shared.err != nil {
+		return shared.err
+	}
 	for _, input := range growingInputs {
-		sizes := []invocation{input.prepare(w, 1), input.prepare(w, input.usual), input.prepare(w, 10*input.usual)}
-		if w.err != nil {
-			return w.err
-		}
-		costs := make([][]cost, len(sizes))
-		for range min(rounds, growthRounds) {
-			for i, size := range sizes {
-				forgetPeak()
-				took, err := size.run()
-				if err != nil {
-					return err
-				}
-				costs[i] = append(costs[i], took)
+		one := benchCase{name + " " + input.name, func(w *workspace, label string, rounds int) error {
+			w.setUp("init")
+			w.setUp("tools", "add", "kit", "--command", server)
+			sizes := []invocation{input.prepare(w, 1), input.prepare(w, input.usual), input.prepare(w, 10*input.usual)}
+			if w.err != nil {
+				return w.err
 			}
-		}
-		least, usual, tenfold := typical(costs[0]), typical(costs[1]), typical(costs[2])
-		// A small input fits in the heap that any process has, so less than that is not a measure.
-		const leastMB = 4
-		label := name + " " + input.name
-		missed = errors.Join(missed,
-			row(label, milliseconds(tenfold.time-least.time), milliseconds(max(usual.time-least.time, 1)), growthTarget),
-			row(label+" MB", tenfold.peakMB-least.peakMB, max(usual.peakMB-least.peakMB, leastMB), growthTarget))
+			return compareSizes(label, sizes, min(rounds, growthRounds))
+		}}
+		missed = errors.Join(missed, one.report(shared.programs, rounds))
 	}
 	return missed
+}
+
+// compareSizes holds ten times an input against the input itself, each less what an input of one unit costs.
+func compareSizes(label string, sizes []invocation, rounds int) error {
+	costs := make([][]cost, len(sizes))
+	for range rounds {
+		for i, size := range sizes {
+			forgetPeak()
+			took, err := size.run()
+			if err != nil {
+				return err
+			}
+			costs[i] = append(costs[i], took)
+		}
+	}
+	least, usual, tenfold := typical(costs[0]), typical(costs[1]), typical(costs[2])
+	// A small input fits in the heap that any process has, so less than that is not a measure.
+	const leastMB = 4
+	return errors.Join(
+		row(label, milliseconds(tenfold.time-least.time), milliseconds(max(usual.time-least.time, 1)), growthTarget),
+		row(label+" MB", tenfold.peakMB-least.peakMB, max(usual.peakMB-least.peakMB, leastMB), growthTarget))
 }
 
 // forgetPeak keeps Linux from counting this process's past in its next child's peak.
