@@ -1,6 +1,7 @@
 package agentfile
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -11,12 +12,14 @@ import (
 )
 
 // Find returns the paths under a folder whose names match. It skips what is hidden, and node_modules.
+// A folder that cannot be read is an error, but the rest is searched all the same.
 func Find(folder string, matches func(path string) bool) ([]string, error) {
 	var paths []string
+	var unread error
 	visit := func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
-			return err
+			unread = cmp.Or(unread, err)
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
 		case entry.Type()&^fs.ModeSymlink == 0 && !strings.HasPrefix(entry.Name(), ".") && matches(filepath.Join(folder, name)):
@@ -26,7 +29,8 @@ func Find(folder string, matches func(path string) bool) ([]string, error) {
 	}
 	files, err := userfile.Folder(folder)
 	if err == nil {
-		err = fs.WalkDir(files, ".", visit)
+		_ = fs.WalkDir(files, ".", visit) // visit keeps the error.
+		err = unread
 	}
 	if fault, hasPath := errors.AsType[*fs.PathError](err); hasPath && fault.Path == "." {
 		err = fault.Err

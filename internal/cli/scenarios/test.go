@@ -28,7 +28,7 @@ type testInput struct {
 	Live        bool     `flag:"live" help:"Ignore recordings."`
 	LiveModel   bool     `flag:"live-model" help:"Ask the real model, and answer its calls from the recording. No tool runs."`
 	AllowStale  bool     `flag:"allow-stale" help:"Replay a recording although the agent has changed since."`
-	Strict      bool     `flag:"strict" help:"Exit 13 if an agent's file under this folder differs from the deployed revision, which is what is tested; exit 12 if one cannot be read, or a recording has no scenario."`
+	Strict      bool     `flag:"strict" help:"Exit 13 if an agent's file under this folder differs from the deployed revision, which is what is tested; exit 12 if one in the scenarios' project cannot be read, or a recording has no scenario."`
 }
 
 func testCommand() command.Command {

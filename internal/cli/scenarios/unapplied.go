@@ -1,6 +1,9 @@
 package scenarios
 
 import (
+	"path/filepath"
+	"slices"
+
 	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
 	"fruxon/internal/command"
@@ -21,12 +24,15 @@ func checkApplied(c *command.Call, scenarios []*scenario.Scenario, strict bool) 
 	if len(tested) == 0 {
 		return nil
 	}
-	paths, err := agentfile.Find(".", agentfile.IsAgentFile)
-	faults := []*exitcode.Error{notCompared("the agent files here", err)}
+	paths, _ := agentfile.Find(".", agentfile.IsAgentFile) // A home folder often holds some that are closed.
 	for _, path := range paths {
-		faults = append(faults, compareWithDeployed(c, path, tested))
-	}
-	for _, fault := range faults {
+		var fault *exitcode.Error
+		switch file, err := agentfile.Load(path, ""); {
+		case err == nil && tested[file.ID]:
+			fault = compareWithDeployed(c, path, file)
+		case err != nil && holdsAny(agentfile.ProjectOf(path), scenarios):
+			fault = notCompared(path, err) // It may be the file of any agent in its project.
+		}
 		if fault == nil {
 			continue
 		}
@@ -37,12 +43,15 @@ func checkApplied(c *command.Call, scenarios []*scenario.Scenario, strict bool) 
 	return nil
 }
 
-func compareWithDeployed(c *command.Call, path string, tested map[string]bool) *exitcode.Error {
-	// A file that does not load may be that of any agent.
-	file, err := agentfile.Load(path, "")
-	if err != nil || !tested[file.ID] {
-		return notCompared(path, err)
-	}
+func holdsAny(project string, scenarios []*scenario.Scenario) bool {
+	return slices.ContainsFunc(scenarios, func(s *scenario.Scenario) bool {
+		path, _ := filepath.Abs(s.File) // With no working folder, no file would have been found.
+		inside, err := filepath.Rel(project, path)
+		return err == nil && filepath.IsLocal(inside)
+	})
+}
+
+func compareWithDeployed(c *command.Call, path string, file *agentfile.File) *exitcode.Error {
 	var deployed api.Revision
 	agent, err := command.Do(c, api.GetAgent, api.AgentRef{Agent: file.ID})
 	if err == nil && agent.CurrentRevision > 0 {
@@ -61,12 +70,9 @@ func compareWithDeployed(c *command.Call, path string, tested map[string]bool) *
 	return exitcode.New(exitcode.Conflict, "not_applied", "%s differs from the deployed revision, which is what is tested.", path).WithHint("Run fruxon apply first.")
 }
 
-// notCompared keeps the cause's exit code and next step. It is nil if the cause is.
-func notCompared(what string, cause error) *exitcode.Error {
-	if cause == nil {
-		return nil
-	}
+// notCompared keeps the cause's exit code and next step.
+func notCompared(path string, cause error) *exitcode.Error {
 	fault := *exitcode.From(cause)
-	fault.Reason, fault.Message = "not_compared", "Cannot compare "+what+" with what is deployed and tested. "+fault.Message
+	fault.Reason, fault.Message = "not_compared", "Cannot compare "+path+" with what is deployed and tested. "+fault.Message
 	return &fault
 }
