@@ -29,7 +29,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^internal/(command|document|agentfile|scenario|dataset|lockfile|cli/(agents|drafts|evaluations|executions|project|runinput|sandbox|scenarios|triggers|working))/
+        path-except: ^internal/(base/document|project|cli/(command|agents|drafts|evaluations|executions|project|internal/runinput|sandbox|scenarios|triggers|internal/working))/
       # Tests, and what only init and tools install use.
       - linters: [forbidigo]
         path: _test\.go$|project/init\.go$|agentfile/declare\.go$

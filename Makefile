@@ -21,7 +21,7 @@ VERSION :=
 TARGETS :=
 PREFIX := $(HOME)/.local
 PICTURE := docs/terminal.svg
-LINK := -s -w$(if $(VERSION), -X fruxon/internal/buildinfo.named=$(VERSION))
+LINK := -s -w$(if $(VERSION), -X fruxon/internal/base/buildinfo.named=$(VERSION))
 
 .PHONY: build install dist schemas picture demo examples orders-server test race race-build race-core lint interop live bench
 
@@ -29,19 +29,19 @@ build:
 	go build -ldflags '$(LINK)' -o bin/ ./cmd/fruxon
 
 install:
-	go run ./internal/dist -ldflags '$(LINK)' -prefix '$(or $(PREFIX),$(error PREFIX is empty))'
+	go run ./internal/dev/dist -ldflags '$(LINK)' -prefix '$(or $(PREFIX),$(error PREFIX is empty))'
 
 dist:
-	go run ./internal/dist -ldflags '$(LINK)' $(TARGETS)
+	go run ./internal/dev/dist -ldflags '$(LINK)' $(TARGETS)
 
 schemas:
-	go run ./internal/schemagen
+	go run ./internal/dev/schemagen
 
 orders-server:
 	go build -o bin/orders-server ./examples/orders/server
 
 picture: build orders-server
-	go run ./internal/picture bin '$(PICTURE)'
+	go run ./internal/dev/picture bin '$(PICTURE)'
 
 demo: build orders-server
 	sh examples/orders/demo.sh bin '$(MODEL)'
@@ -62,7 +62,7 @@ race-build:
 
 # The part of race that fits in CI: what runs, serves or shares something between goroutines.
 race-core:
-	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine runner client server serve scenario toolbox platform/runs)
+	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine server/runner api/client server server/daemon project/scenario tool/toolbox server/store/runs)
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./e2e -run '^TestScripts$$/^(serve|runs|network|mcp)$$|^TestOneOfEight|^TestARunStops'
 
 # gofmt gets files by name, as it would walk into other people's code in .cache.

@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider/providertest"
 )
 
 const (

@@ -12,9 +12,9 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"fruxon/internal/document"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/model/provider/providertest"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"fruxon/internal/db"
+	"fruxon/internal/server/store/db"
 )
 
 // copyRun spreads $1 copies of the one real run over the $2 ms before it. The

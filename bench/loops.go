@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider/providertest"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider/providertest"
 )
 
 const (

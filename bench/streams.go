@@ -19,7 +19,7 @@ import (
 	"github.com/tmaxmax/go-sse"
 
 	"fruxon/internal/api"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider/providertest"
 )
 
 const (

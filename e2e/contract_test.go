@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"fruxon/internal/base/schemacheck"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/schemacheck"
 	"fruxon/schemas"
 )
 

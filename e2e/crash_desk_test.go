@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/db"
 	"fruxon/internal/engine"
+	"fruxon/internal/server/store/db"
 )
 
 // The agent reads, then refunds (which needs approval) and notes it (which does not), then replies.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fruxon/internal/document"
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
 )
 
 // canned is how a stand-in for the hosted service answers one route.

@@ -7,7 +7,9 @@ import (
 )
 
 func TestImportsPointOneWay(t *testing.T) {
-	engineRoom := []string{"fruxon/internal/platform", "fruxon/internal/runner", "fruxon/internal/engine", "fruxon/internal/db", "fruxon/internal/server", "fruxon/internal/embedded"}
+	engineRoom := []string{"fruxon/internal/server", "fruxon/internal/engine"}
+	// Every store is built on this one package.
+	const database = "fruxon/internal/server/store/db"
 	rules := []struct {
 		from   string
 		banned []string
@@ -15,9 +17,9 @@ func TestImportsPointOneWay(t *testing.T) {
 	}{
 		{"fruxon/internal/cli", engineRoom, "a command reaches a workspace only through the API"},
 		{"fruxon/internal/engine", []string{"database/sql", "net/http", "github.com/modelcontextprotocol"}, "the loop knows only a model, tools and a journal"},
-		{"fruxon/internal/platform/", []string{"fruxon/internal/platform/", "fruxon/internal/runner"}, "stores do not know each other"},
-		{"fruxon/internal/lint", engineRoom, "the lint runs with no workspace"},
-		{"fruxon/cmd/fruxon", []string{"github.com/invopop", "fruxon/internal/provider/providertest"}, "the binary embeds its schemas, and holds no test code"},
+		{"fruxon/internal/server/store/", []string{"fruxon/internal/server/store/", "fruxon/internal/server/runner"}, "stores do not know each other"},
+		{"fruxon/internal/api/lint", engineRoom, "the lint runs with no workspace"},
+		{"fruxon/cmd/fruxon", []string{"github.com/invopop", "fruxon/internal/model/provider/providertest"}, "the binary embeds its schemas, and holds no test code"},
 	}
 	listed, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "fruxon/...").Output()
 	if err != nil {
@@ -31,7 +33,11 @@ func TestImportsPointOneWay(t *testing.T) {
 				continue
 			}
 			applied = true
+			isStore := strings.HasPrefix(paths[0], "fruxon/internal/server/store/")
 			for _, dependency := range paths[1:] {
+				if isStore && dependency == database {
+					continue
+				}
 				for _, banned := range rule.banned {
 					if strings.HasPrefix(dependency, banned) {
 						t.Errorf("%s depends on %s, but %s", paths[0], dependency, rule.why)

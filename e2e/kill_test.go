@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"fruxon/internal/db"
+	"fruxon/internal/server/store/db"
 )
 
 // victim is a command that is killed again and again in one workspace.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"fruxon/internal/jsontext"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/model/provider/providertest"
 )
 
 func listen(t *testing.T, handler http.HandlerFunc) string {

@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
 )
 
 // mcpDriver is an MCP client of fruxon mcp serve, with a person behind it.

@@ -16,8 +16,8 @@ import (
 	"testing"
 
 	"fruxon/internal/cli"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/mcp"
-	"fruxon/internal/command"
 )
 
 func TestOffersNameRealAndHarmlessThings(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fruxon/internal/jsontext"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
-	"fruxon/internal/nostr/relaytest"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
+	"fruxon/internal/tool/market/nostr/relaytest"
 )
 
 // relayMain is the program testrelay: it prints its address, and serves until its input ends.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fruxon/internal/db"
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/server/store/db"
 )
 
 // release is a folder that holds these files, as one release wrote them.

@@ -18,10 +18,10 @@ import (
 	"time"
 
 	"fruxon/internal/cli"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/guides"
-	"fruxon/internal/command"
-	"fruxon/internal/provider"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider"
+	"fruxon/internal/model/provider/providertest"
 )
 
 // These tests run every command that users are shown, in bash with set -e.

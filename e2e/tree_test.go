@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/cli"
-	"fruxon/internal/command"
-	"fruxon/internal/jsontext"
+	"fruxon/internal/cli/command"
 )
 
 type outcome struct {

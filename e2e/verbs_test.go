@@ -14,10 +14,10 @@ import (
 	"github.com/itchyny/gojq"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fruxon/internal/jsontext"
-	"fruxon/internal/nostr/relaytest"
-	"fruxon/internal/provider"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/model/provider"
+	"fruxon/internal/model/provider/providertest"
+	"fruxon/internal/tool/market/nostr/relaytest"
 )
 
 // script is what the verbs of one script share.

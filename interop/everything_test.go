@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider/providertest"
 )
 
 const everythingPackage = "@modelcontextprotocol/server-everything@2026.8.31"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
 )
 
 // inspectorToolFailed is the Inspector's exit code for a result with isError.

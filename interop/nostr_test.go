@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"fruxon/internal/nostr/relaytest"
+	"fruxon/internal/tool/market/nostr/relaytest"
 )
 
 // awkward is what JSON encoders disagree on.

@@ -20,7 +20,7 @@ func TestReleasePlatformsTypeCheck(t *testing.T) {
 				// With NeedDeps, types come from source and nothing is compiled.
 				Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedTypes | packages.NeedSyntax,
 				Dir:  repository, Env: append(os.Environ(), "GOOS="+system, "GOARCH="+processor, "CGO_ENABLED=0"),
-			}, "./cmd/fruxon", "./internal/dist")
+			}, "./cmd/fruxon", "./internal/dev/dist")
 			must(t, err)
 			if len(loaded) != 2 {
 				t.Fatalf("loaded %v", loaded)

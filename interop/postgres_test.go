@@ -18,7 +18,7 @@ const nobody = 65534
 func TestStoreOnPostgres(t *testing.T) {
 	t.Parallel()
 	address, log := startPostgres(t)
-	cmd := exec.Command("go", "test", "-C", repository, "-count=1", "-v", "./internal/db/...", "./internal/platform/...")
+	cmd := exec.Command("go", "test", "-C", repository, "-count=1", "-v", "./internal/server/store/db/...", "./internal/server/store/...")
 	cmd.Env = append(os.Environ(), "FRUXON_TEST_POSTGRES="+address)
 	report := mustRun(t, cmd)
 	if strings.Contains(report, "--- SKIP") {

@@ -21,7 +21,7 @@ const (
 	hostTarget  = runtime.GOOS + "/" + runtime.GOARCH
 	hostArchive = "fruxon-" + runtime.GOOS + "-" + runtime.GOARCH + ".tar.gz"
 
-	archivedFile = "internal/buildinfo/archived.txt"
+	archivedFile = "internal/base/buildinfo/archived.txt"
 )
 
 // TestRelease installs as the README says to, each time in a new home outside the checkout.

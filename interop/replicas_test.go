@@ -26,8 +26,8 @@ import (
 	"github.com/tmaxmax/go-sse"
 
 	"fruxon/internal/api"
-	"fruxon/internal/db"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider/providertest"
+	"fruxon/internal/server/store/db"
 )
 
 const replicaRuns = 40

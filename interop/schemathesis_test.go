@@ -16,8 +16,8 @@ import (
 	"strings"
 	"testing"
 
-	"fruxon/internal/provider"
-	"fruxon/internal/provider/providertest"
+	"fruxon/internal/model/provider"
+	"fruxon/internal/model/provider/providertest"
 )
 
 // unfuzzed lists the operations that get no generated request.

@@ -8,18 +8,18 @@ import (
 	"os/signal"
 	"syscall"
 
-	"fruxon/internal/buildinfo"
+	"fruxon/internal/api/client"
+	"fruxon/internal/base/buildinfo"
 	"fruxon/internal/cli"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
-	"fruxon/internal/embedded"
-	"fruxon/internal/keychain"
-	"fruxon/internal/nodbus"
-	"fruxon/internal/serve"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/machine/nodbus"
+	"fruxon/internal/server/daemon"
+	"fruxon/internal/server/embedded"
 )
 
 // engine gives the commands the two ways to run agents: in this process, and as a server.
-type engine struct{ serve.Host }
+type engine struct{ daemon.Host }
 
 func (engine) OpenLocal(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error) {
 	return embedded.Open(ctx, home, version, getenv)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
 )
 
 // Agent is an agent's identity. What it does is in its revisions.

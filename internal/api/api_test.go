@@ -9,8 +9,8 @@ import (
 	"reflect"
 	"testing"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 func TestNoIDReachesAnotherRoute(t *testing.T) {

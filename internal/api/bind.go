@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 // Wire is a request's fields, sorted into their places in HTTP.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"fruxon/internal/base/suggest"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/suggest"
 )
 
 // NotDeployed is the failure of work that needs a revision, on an agent with none.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 // Event is one server-sent event.

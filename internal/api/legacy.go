@@ -3,8 +3,8 @@ package api
 import (
 	"encoding/json"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 // AsDraft returns a revision's body in today's form. An old hosted revision is

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
 )
 

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/exitcode"
-	"fruxon/internal/pricing"
+	"fruxon/internal/model/pricing"
 )
 
 const (

@@ -3,7 +3,7 @@ package api
 import (
 	"encoding/json"
 
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
 )
 
 // ToolReady is the status of a tool that has all it needs to start.

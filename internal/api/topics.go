@@ -1,6 +1,6 @@
 package api
 
-import "fruxon/internal/jsontext"
+import "fruxon/internal/base/jsontext"
 
 // Tester is the participant of a test run that names none.
 const Tester = "tester"

@@ -5,9 +5,11 @@ import (
 	"context"
 	"slices"
 
+	"fruxon/internal/api/client"
 	"fruxon/internal/cli/agents"
 	"fruxon/internal/cli/budgets"
 	"fruxon/internal/cli/chats"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/doctor"
 	"fruxon/internal/cli/drafts"
 	"fruxon/internal/cli/evaluations"
@@ -31,9 +33,7 @@ import (
 	"fruxon/internal/cli/tools"
 	"fruxon/internal/cli/topics"
 	"fruxon/internal/cli/triggers"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
 	"fruxon/schemas"
 )
 

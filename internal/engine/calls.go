@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync"
 
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/suggest"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 	"fruxon/internal/model"
-	"fruxon/internal/suggest"
 )
 
 // parallelCalls is how many calls of one turn run at once.

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
 )
 
 // envelope is how the hosted service sends every sandbox event: what a frame

@@ -3,8 +3,8 @@ package ndjson
 import (
 	"encoding/json"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 // Encode gives a frame's JSON, with "type" as its first key.

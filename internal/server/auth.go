@@ -7,7 +7,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/platform/keys"
+	"fruxon/internal/server/store/keys"
 )
 
 // Public puts routes behind keys, and adds the login routes, which need none.

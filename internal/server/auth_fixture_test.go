@@ -12,14 +12,14 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/db"
-	"fruxon/internal/db/dbtest"
-	"fruxon/internal/platform/gates"
-	"fruxon/internal/platform/keys"
-	"fruxon/internal/platform/memories"
-	"fruxon/internal/platform/runs"
-	"fruxon/internal/runner"
 	"fruxon/internal/server"
+	"fruxon/internal/server/runner"
+	"fruxon/internal/server/store/db"
+	"fruxon/internal/server/store/db/dbtest"
+	"fruxon/internal/server/store/gates"
+	"fruxon/internal/server/store/keys"
+	"fruxon/internal/server/store/memories"
+	"fruxon/internal/server/store/runs"
 )
 
 // marker is in the content of every seeded row, and in no id.

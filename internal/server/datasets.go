@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"fruxon/internal/api"
-	"fruxon/internal/platform/datasets"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
+	"fruxon/internal/server/store/datasets"
 )
 
 func (s *Server) routeDatasets(r *runner.Runner) {

@@ -12,8 +12,8 @@ import (
 	"github.com/tmaxmax/go-sse"
 
 	"fruxon/internal/api"
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 // heartbeat is how often a stream shows clients and proxies that it is alive.

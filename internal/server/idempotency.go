@@ -8,10 +8,10 @@ import (
 	"sync"
 
 	"fruxon/internal/api"
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/platform/receipts"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
+	"fruxon/internal/server/store/receipts"
 )
 
 type receiptsKey struct{}

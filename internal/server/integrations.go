@@ -2,7 +2,7 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/platform/integrations"
+	"fruxon/internal/server/store/integrations"
 )
 
 func (s *Server) routeIntegrations(store integrations.Store) {

@@ -2,8 +2,8 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/platform/keys"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
+	"fruxon/internal/server/store/keys"
 )
 
 func (s *Server) routeKeys(r *runner.Runner) {

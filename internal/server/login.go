@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/platform/keys"
+	"fruxon/internal/server/store/keys"
 )
 
 const (

@@ -2,7 +2,7 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
 )
 
 func (s *Server) routeNetwork(r *runner.Runner) {

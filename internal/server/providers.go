@@ -2,7 +2,7 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/platform/providers"
+	"fruxon/internal/server/store/providers"
 )
 
 func (s *Server) routeProviders(store providers.Store) {

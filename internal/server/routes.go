@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/api"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
 )
 
 // New returns a server for the stores and runs of one runner.

@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"fruxon/internal/api"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
 )
 
 func (s *Server) routeRuns(r *runner.Runner) {

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 )
 
 // maxRequestBytes leaves room for the largest file that the CLI reads, once escaped.

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"fruxon/internal/api"
-	"fruxon/internal/runner"
+	"fruxon/internal/server/runner"
 )
 
 func (s *Server) routeTriggers(r *runner.Runner) {

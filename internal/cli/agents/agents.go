@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 // Commands returns the agents group.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/checks"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/cli/triggers"
-	"fruxon/internal/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lint"
-	"fruxon/internal/render"
 )
 
 type checkInput struct {

@@ -4,13 +4,13 @@ import (
 	"fmt"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/runinput"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runinput"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/lint"
-	"fruxon/internal/render"
 )
 
 type schemaInput struct {

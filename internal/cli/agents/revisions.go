@@ -4,13 +4,13 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
+	"fruxon/internal/project/agentfile"
 )
 
 type listRevisionsInput struct {

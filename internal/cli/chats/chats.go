@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
 )
 
 // Commands returns the agents tests group.

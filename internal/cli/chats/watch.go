@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/ndjson"
-	"fruxon/internal/render"
 )
 
 type watchInput struct {

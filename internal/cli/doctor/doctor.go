@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/toolbox"
 )
 
 type input struct {

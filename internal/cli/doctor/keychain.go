@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"fruxon/internal/cli/checks"
+	"fruxon/internal/cli/internal/checks"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/toolbox"
 )
 
 const (

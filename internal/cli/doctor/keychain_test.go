@@ -3,7 +3,7 @@ package doctor
 import (
 	"testing"
 
-	"fruxon/internal/keychain"
+	"fruxon/internal/machine/keychain"
 )
 
 func TestAStoreThatNeedsMendingGetsItsReasonAndAHint(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/provider"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/model/provider"
 )
 
 const providersTitle = "Providers"

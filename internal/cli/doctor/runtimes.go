@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/tool/toolbox"
 )
 
 // checkRuntimes looks for the programs with which MCP servers are commonly fetched and run.

@@ -9,10 +9,10 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/skills"
-	"fruxon/internal/toolbox"
-	"fruxon/internal/workspace"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/machine/workspace"
+	"fruxon/internal/tool/skills"
+	"fruxon/internal/tool/toolbox"
 )
 
 const stateTitle = "State folder"

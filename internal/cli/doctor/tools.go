@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/tool/toolbox"
 )
 
 // checkTools reports every fault of a tool, so that one round of fixes is enough.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/client"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/internal/checks"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
 )
 
 const (

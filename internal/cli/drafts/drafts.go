@@ -3,7 +3,7 @@ package drafts
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 )
 
 // Commands returns the agents draft group.

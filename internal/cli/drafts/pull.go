@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 // overwriteGuard is on every command that writes the working file.

@@ -1,11 +1,11 @@
 package drafts
 
 import (
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/project/agentfile"
 )
 
 type pushInput struct {

@@ -3,14 +3,14 @@ package drafts
 import (
 	"encoding/json"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/runinput"
-	"fruxon/internal/cli/runview"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runinput"
+	"fruxon/internal/cli/internal/runview"
+	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lint"
+	"fruxon/internal/project/agentfile"
 )
 
 type runInput struct {

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 	"fruxon/internal/ndjson"
+	"fruxon/internal/project/agentfile"
 )
 
 // confirmReplacing asks before run --file saves one file over the draft of another.

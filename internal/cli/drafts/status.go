@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"strings"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/userfile"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/project/agentfile"
 )
 
 type fileInput struct {

@@ -5,14 +5,14 @@ import (
 	"encoding/json"
 	"strings"
 
-	"fruxon/internal/agentfile"
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lint"
-	"fruxon/internal/render"
-	"fruxon/internal/userfile"
+	"fruxon/internal/project/agentfile"
 )
 
 type schemaInput struct {

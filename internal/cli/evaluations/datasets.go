@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
-	"fruxon/internal/dataset"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
+	"fruxon/internal/project/dataset"
 )
 
 func datasetCommands() []command.Command {

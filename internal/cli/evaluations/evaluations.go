@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 // Commands returns them.

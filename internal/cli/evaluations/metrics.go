@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 )
 
 func metricCommands() []command.Command {

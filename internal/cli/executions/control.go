@@ -4,10 +4,10 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/runview"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runview"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 type waitInput struct {

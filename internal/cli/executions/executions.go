@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 )
 
 // Commands returns the agents executions group.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
 )
 
 const excerptLength = 200

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/cli/runview"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/internal/runview"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
 	"fruxon/internal/ndjson"
-	"fruxon/internal/render"
 )
 
 // Commands returns the agents approvals and agents consults groups.

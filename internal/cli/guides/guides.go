@@ -2,8 +2,8 @@
 package guides
 
 import (
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 )
 
 // Commands returns the guides group.

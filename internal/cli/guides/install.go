@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 type installInput struct {

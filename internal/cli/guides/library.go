@@ -6,9 +6,9 @@ import (
 	"path"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/base/suggest"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/suggest"
 )
 
 // A file's name is the guide's id, its heading the display name, and its first

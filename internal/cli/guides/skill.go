@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"fruxon/internal/jsontext"
+	"fruxon/internal/base/jsontext"
 )
 
 const sealOpening = "\n<!-- Written by fruxon guides install: "

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
 )
 
 // Commands returns the integrations group, and the tools commands that work on an integration.

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/apitool"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
+	"fruxon/internal/tool/httpapi"
 )
 
 type createConfigInput struct {
@@ -140,14 +140,14 @@ func chooseOrigin(c *command.Call, workspace string, integration api.Integration
 	if err != nil {
 		return "", err
 	}
-	var tools []apitool.Tool
+	var tools []httpapi.Tool
 	for _, entry := range listed {
-		var tool apitool.Tool
+		var tool httpapi.Tool
 		if json.Unmarshal(entry.Descriptor, &tool.Descriptor) == nil && tool.Descriptor.APITool != nil {
 			tools = append(tools, tool)
 		}
 	}
-	given := apitool.Values{}
+	given := httpapi.Values{}
 	for name, value := range config.Parameters {
 		given[name] = jsontext.Of(value)
 	}
@@ -157,7 +157,7 @@ func chooseOrigin(c *command.Call, workspace string, integration api.Integration
 			return "", exitcode.New(exitcode.Validation, "invalid_parameters", "%s is required.", setting.Name).WithHint("Pass --param %s=VALUE.", setting.Name)
 		}
 	}
-	return apitool.ChooseOrigin(config.Origin, tools, apitool.Settings(workspace, declared, given))
+	return httpapi.ChooseOrigin(config.Origin, tools, httpapi.Settings(workspace, declared, given))
 }
 
 func readCredential(c *command.Call, in createConfigInput, destination string) (value string, err error) {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
 )
 
 type createToolInput struct {

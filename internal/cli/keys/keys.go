@@ -9,9 +9,9 @@ import (
 	"github.com/google/uuid"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 // Commands returns the keys group.

@@ -7,12 +7,12 @@ import (
 	"os"
 	"time"
 
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/mcpserver"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/mcpserver"
-	"fruxon/internal/userfile"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
 )
 
 // Opener connects to a workspace that has been resolved.

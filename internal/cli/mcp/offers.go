@@ -3,7 +3,7 @@ package mcp
 import (
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 )
 
 // offered lists every command that a model may run, with its flags. A new

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
 	"fruxon/internal/exitcode"
 )
 

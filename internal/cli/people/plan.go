@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/api/webhook"
+	"fruxon/internal/base/document"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/webhook"
 )
 
 // File is what a *.participant.yaml holds.

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 type slotInput struct {

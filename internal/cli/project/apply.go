@@ -3,11 +3,11 @@ package project
 import (
 	"path/filepath"
 
-	"fruxon/internal/agentfile"
-	"fruxon/internal/command"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
-	"fruxon/internal/userfile"
+	"fruxon/internal/project/agentfile"
 )
 
 type applyInput struct {

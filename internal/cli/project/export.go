@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/userfile"
+	"fruxon/internal/project/agentfile"
 )
 
 type exportInput struct {

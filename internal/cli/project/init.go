@@ -11,14 +11,14 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/provider"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
+	"fruxon/internal/model/provider"
 )
 
 // Commands returns the top-level commands on projects.

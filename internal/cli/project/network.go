@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/base/document"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/people"
 	"fruxon/internal/cli/triggers"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lint"
 )
 
 // The kinds of file, in the order in which they are applied.

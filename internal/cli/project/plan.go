@@ -4,15 +4,15 @@ import (
 	"fmt"
 	"slices"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/lint"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
+	"fruxon/internal/project/agentfile"
 )
 
 // Action is what loading a file does to the workspace.

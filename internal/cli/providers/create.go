@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/suggest"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/suggest"
 )
 
 type createInput struct {

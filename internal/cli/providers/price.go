@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"fruxon/internal/exitcode"
-	"fruxon/internal/pricing"
+	"fruxon/internal/model/pricing"
 )
 
 // withPrices lays the values of --price over the prices of a file.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"fruxon/internal/api"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
-	"fruxon/internal/pricing"
-	"fruxon/internal/render"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/model/pricing"
 )
 
 // Commands returns the llm-providers group.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
 )
 

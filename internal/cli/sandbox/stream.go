@@ -5,12 +5,12 @@ import (
 	"context"
 	"time"
 
-	"fruxon/internal/cli/runview"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runview"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
-	"fruxon/internal/render"
 )
 
 type following struct {

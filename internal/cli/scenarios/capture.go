@@ -9,13 +9,13 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/scenario"
-	"fruxon/internal/userfile"
+	"fruxon/internal/project/scenario"
 )
 
 type captureInput struct {

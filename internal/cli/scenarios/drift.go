@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/bundle"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/lockfile"
-	"fruxon/internal/scenario"
-	"fruxon/internal/skills"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/project/lockfile"
+	"fruxon/internal/project/scenario"
+	"fruxon/internal/tool/bundle"
+	"fruxon/internal/tool/skills"
 )
 
 // noteDrift compares recordings with what the project's files say of tools and skills, as CI may have neither installed.

@@ -3,10 +3,10 @@ package scenarios
 import (
 	"strings"
 
-	"fruxon/internal/agentfile"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/scenario"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/project/scenario"
 )
 
 // checkOrphans finds the recordings whose scenario has dropped out of the suite, as by a misspelt name.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/base/document"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
-	"fruxon/internal/scenario"
+	"fruxon/internal/project/scenario"
 )
 
 // Commands returns agents sandbox test and agents executions capture.

@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/scenario"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/project/scenario"
 )
 
 // checkApplied says when the verdict will be about a deployed body, and not about the

@@ -7,12 +7,12 @@ import (
 	"log/slog"
 	"time"
 
-	"fruxon/internal/command"
+	"fruxon/internal/base/lazy"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lazy"
+	"fruxon/internal/machine/workspace"
 	"fruxon/internal/ndjson"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
 )
 
 // CutOffLimit is how long runs have to save their state once the grace period is over.

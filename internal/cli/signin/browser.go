@@ -12,10 +12,10 @@ import (
 	"github.com/google/uuid"
 
 	"fruxon/internal/api"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
 )
 
 // loginInBrowser stores the key of each workspace that a person approves, and

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/nostr"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
+	"fruxon/internal/tool/market/nostr"
 )
 
 // Settings is what is stored, whatever flags and variables say. The address and key are the default workspace's.

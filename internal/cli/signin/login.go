@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/client"
-	"fruxon/internal/command"
+	"fruxon/internal/api/client"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/machine/workspace"
 )
 
 type loginInput struct {

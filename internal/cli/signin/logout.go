@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
 )
 
 type logoutInput struct {

@@ -2,9 +2,9 @@
 package signin
 
 import (
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
 )
 
 // hiddenKey stands for a key in output. No part of a key is shown.

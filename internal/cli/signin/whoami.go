@@ -3,9 +3,9 @@ package signin
 import (
 	"fmt"
 
-	"fruxon/internal/command"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/machine/workspace"
 )
 
 type whoamiInput struct {

@@ -3,9 +3,9 @@ package signin
 import (
 	"os"
 
-	"fruxon/internal/command"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/machine/workspace"
 )
 
 // Held is a workspace that this machine can use. local has no address and no key.

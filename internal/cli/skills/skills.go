@@ -5,10 +5,10 @@ package skills
 import (
 	"fmt"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
-	"fruxon/internal/skills"
+	"fruxon/internal/tool/skills"
 )
 
 // Commands returns the skills group.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/mcpconfig"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/mcpconfig"
+	"fruxon/internal/tool/toolbox"
 )
 
 type addInput struct {

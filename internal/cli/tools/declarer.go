@@ -6,13 +6,13 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/toolbox"
-	"fruxon/internal/toolbox/source"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/source"
+	"fruxon/internal/tool/toolbox"
 )
 
 const reasonNoSource = "no_source"

@@ -12,9 +12,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
 )
 
 type findInput struct {

@@ -1,10 +1,10 @@
 package tools
 
 import (
-	"fruxon/internal/command"
-	"fruxon/internal/keychain"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/toolbox"
 )
 
 type getInput struct {

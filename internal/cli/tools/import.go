@@ -3,10 +3,10 @@ package tools
 import (
 	"slices"
 
-	"fruxon/internal/bundle"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
+	"fruxon/internal/tool/bundle"
 )
 
 type importInput struct {

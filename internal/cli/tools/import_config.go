@@ -10,12 +10,12 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/command"
+	"fruxon/internal/base/suggest"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/mcpconfig"
-	"fruxon/internal/render"
-	"fruxon/internal/suggest"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/mcpconfig"
 )
 
 func importConfig(c *command.Call, in importInput) (Imported, error) {

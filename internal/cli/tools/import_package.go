@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
-	"fruxon/internal/bundle"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/skills"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/bundle"
+	"fruxon/internal/tool/skills"
+	"fruxon/internal/tool/toolbox"
 )
 
 func importPackage(c *command.Call, in importInput) (Imported, error) {

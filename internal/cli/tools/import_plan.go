@@ -15,12 +15,12 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/bundle"
-	"fruxon/internal/command"
+	"fruxon/internal/base/suggest"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/skills"
-	"fruxon/internal/suggest"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/bundle"
+	"fruxon/internal/tool/skills"
+	"fruxon/internal/tool/toolbox"
 )
 
 // delivery is a package on its way onto this machine.

@@ -8,10 +8,10 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/bundle"
-	"fruxon/internal/render"
-	"fruxon/internal/skills"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/tool/bundle"
+	"fruxon/internal/tool/skills"
+	"fruxon/internal/tool/toolbox"
 )
 
 // Review is all that a yes to a package would do, and all that it would leave out.

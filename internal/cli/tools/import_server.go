@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/mcpconfig"
-	"fruxon/internal/toolbox"
-	"fruxon/internal/toolbox/source"
+	"fruxon/internal/tool/mcpconfig"
+	"fruxon/internal/tool/source"
+	"fruxon/internal/tool/toolbox"
 )
 
 // arrival is one server of a config on its way into the catalog.

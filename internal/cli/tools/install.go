@@ -5,13 +5,13 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/agentfile"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/market"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
-	"fruxon/internal/toolbox/source"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/source"
+	"fruxon/internal/tool/toolbox"
 )
 
 type installInput struct {

@@ -8,14 +8,14 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/agentfile"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
-	"fruxon/internal/toolbox/source"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
+	"fruxon/internal/tool/source"
+	"fruxon/internal/tool/toolbox"
 )
 
 // listedInstall is a chosen listing on its way into the catalog.

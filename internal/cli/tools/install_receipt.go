@@ -1,9 +1,9 @@
 package tools
 
 import (
-	"fruxon/internal/command"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
 )
 
 // Receipt says whether the relays were told of an install.

@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/toolbox"
 )
 
 type listInput struct {

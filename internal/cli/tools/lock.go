@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lockfile"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/project/lockfile"
+	"fruxon/internal/tool/toolbox"
 )
 
 type lockInput struct {

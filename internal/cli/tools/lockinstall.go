@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/lockfile"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/project/lockfile"
+	"fruxon/internal/tool/toolbox"
 )
 
 // lockedPlan is what a person approves of one tool in a lock file.

@@ -4,12 +4,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"fruxon/internal/agentfile"
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/toolbox"
 )
 
 // toolsToLock names, in order, the MCP servers of the given agents, or of all.

@@ -7,11 +7,11 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
 )
 
 type marketInput struct {

@@ -5,9 +5,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/market"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/toolbox"
 )
 
 // Offer is what a yes would approve for one tool. It holds no variable's value.

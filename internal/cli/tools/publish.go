@@ -7,13 +7,13 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
+	"fruxon/internal/tool/toolbox"
 )
 
 type publishInput struct {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"time"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
-	"fruxon/internal/render"
-	"fruxon/internal/workspace"
+	"fruxon/internal/machine/workspace"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
 )
 
 const (

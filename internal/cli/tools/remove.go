@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"fruxon/internal/command"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 )
 
 type removeInput struct {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"fruxon/internal/cli/runinput"
-	"fruxon/internal/command"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/suggest"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runinput"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/suggest"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/toolbox"
 )
 
 type runInput struct {

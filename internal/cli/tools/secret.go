@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/toolbox"
 )
 
 type setSecretInput struct {

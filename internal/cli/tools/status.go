@@ -4,14 +4,14 @@ import (
 	"slices"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/cli/working"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/internal/working"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/market"
-	"fruxon/internal/nostr"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/market"
+	"fruxon/internal/tool/market/nostr"
+	"fruxon/internal/tool/toolbox"
 )
 
 func declarationCommands() []command.Command {

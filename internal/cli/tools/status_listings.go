@@ -3,9 +3,9 @@ package tools
 import (
 	"slices"
 
-	"fruxon/internal/command"
-	"fruxon/internal/market"
-	"fruxon/internal/render"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
+	"fruxon/internal/tool/market"
 )
 
 // offerListings leaves a declared source as the next step: a listing only shares the name.

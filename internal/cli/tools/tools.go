@@ -5,10 +5,10 @@ package tools
 import (
 	"slices"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/keychain"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/machine/keychain"
+	"fruxon/internal/tool/toolbox"
 )
 
 // Commands returns the tools group.

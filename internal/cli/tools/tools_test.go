@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
 )
 

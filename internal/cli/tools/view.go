@@ -1,10 +1,10 @@
 package tools
 
 import (
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/render"
-	"fruxon/internal/toolbox"
+	"fruxon/internal/tool/toolbox"
 )
 
 // Status says whether a tool has what it needs to start.

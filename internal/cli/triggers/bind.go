@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
+	"fruxon/internal/api/trigger"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/trigger"
 )
 
 type bindingInput struct {

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/checks"
-	"fruxon/internal/command"
+	"fruxon/internal/api/trigger"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/checks"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/trigger"
 )
 
 // Checks audits the triggers that are bound to an agent against its body.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/runview"
-	"fruxon/internal/command"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runview"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
-	"fruxon/internal/render"
 )
 
 type fireInput struct {

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/api/trigger"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/trigger"
 )
 
 // Plan is what a trigger's file would do to the workspace.

@@ -7,12 +7,12 @@ import (
 	"github.com/google/uuid"
 
 	"fruxon/internal/api"
-	"fruxon/internal/cli/paging"
-	"fruxon/internal/command"
+	"fruxon/internal/api/trigger"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/render"
-	"fruxon/internal/trigger"
 )
 
 // Commands returns them.

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/api"
-	"fruxon/internal/command"
-	"fruxon/internal/document"
+	"fruxon/internal/api/trigger"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/jsontext"
-	"fruxon/internal/trigger"
 )
 
 type createInput struct {

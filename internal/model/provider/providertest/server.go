@@ -1,0 +1,139 @@
+// Package providertest is a fake model server for tests and benchmarks. It
+// speaks OpenAI's Chat Completions and Anthropic's Messages.
+package providertest
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"fruxon/internal/base/jsontext"
+)
+
+// Model is the one model that the server lists. It answers to any name.
+const Model = "fake-model"
+
+// Server plays its replies in order, and then repeats the last.
+type Server struct {
+	// URL is set by Start. It ends in /v1, and suits every *_BASE_URL.
+	URL string
+
+	replies  []Reply
+	mu       sync.Mutex
+	requests []Request
+}
+
+// Request is a model request that the server received.
+type Request struct {
+	Path   string          `json:"path"`
+	Auth   string          `json:"auth"` // The Authorization header, or else X-Api-Key.
+	Body   json.RawMessage `json:"body"`
+	Header http.Header     `json:"-"`
+}
+
+// New returns a handler. With no replies it always says "OK".
+func New(replies ...Reply) *Server {
+	if len(replies) == 0 {
+		replies = []Reply{{Text: "OK"}}
+	}
+	return &Server{replies: replies}
+}
+
+// Start serves the replies on a local port until the test ends.
+func Start(t interface{ Cleanup(func()) }, replies ...Reply) *Server {
+	server := New(replies...)
+	listening := httptest.NewServer(server)
+	t.Cleanup(func() {
+		listening.CloseClientConnections()
+		listening.Close()
+	})
+	server.URL = listening.URL + "/v1"
+	return server
+}
+
+// Requests returns the model requests so far. Listing models is not one.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch r.Method + " " + r.URL.Path {
+	case "GET /v1/models":
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q,"object":"model"}],"has_more":false}`, Model)
+	case "POST /v1/chat/completions":
+		s.answer(w, r, writeChatCompletion)
+	case "POST /v1/messages":
+		s.answer(w, r, writeMessage)
+	default:
+		http.NotFound(w, r)
+	}
+}
+
+// api writes a reply as events. number makes the ids of its calls unique.
+type api func(out io.Writer, reply Reply, number int)
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, write api) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil || !json.Valid(body) {
+		http.Error(w, "The request body is not JSON.", http.StatusBadRequest)
+		return
+	}
+	reply, number := s.record(Request{Path: r.URL.Path, Auth: cmp.Or(r.Header.Get("Authorization"), r.Header.Get("X-Api-Key")), Body: body, Header: r.Header})
+	select {
+	case <-time.After(time.Duration(reply.DelayMs) * time.Millisecond):
+	case <-r.Context().Done():
+		return
+	}
+	plain := reply.Body != "" || reply.Status != 0 && reply.Status != http.StatusOK
+	w.Header().Set("Content-Type", "text/event-stream")
+	if plain {
+		w.Header().Set("Content-Type", "application/json")
+	}
+	for name, value := range reply.Headers {
+		w.Header().Set(name, value)
+	}
+	w.WriteHeader(cmp.Or(reply.Status, http.StatusOK))
+
+	// A client that has left is no fault of the fake, so write errors go unreported.
+	out := bufio.NewWriterSize(w, 64<<10)
+	if plain || reply.SSE != "" {
+		_, _ = out.WriteString(reply.Body + reply.SSE)
+	} else {
+		reply.Usage = reply.usageFor(body)
+		write(out, reply, number)
+	}
+	out.Flush()
+	if reply.Hang {
+		http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}
+}
+
+func (s *Server) record(request Request) (Reply, int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = append(s.requests, request)
+	return s.replies[min(len(s.requests), len(s.replies))-1], len(s.requests)
+}
+
+// repeat writes an event many times at the cost of formatting it once.
+func repeat(out io.Writer, times int, write func(io.Writer)) {
+	var event strings.Builder
+	write(&event)
+	for range times {
+		_, _ = io.WriteString(out, event.String())
+	}
+}
+
+func quote(text string) string { return string(jsontext.Of(text)) }

@@ -1,0 +1,258 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"fruxon/internal/api"
+	"fruxon/internal/api/client"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/ndjson"
+)
+
+const defaultTimeoutS = 120
+
+// attempt is one run of a scenario, in a sandbox of its own.
+type attempt struct {
+	*Scenario
+	written   *Scenario // Before its references were filled in.
+	workspace *client.Client
+	options   Options
+	ctx       context.Context
+	hosted    bool
+	session   string
+	result    Result
+	answered  []int // How often each responder has been used.
+	replayed  []*api.RecordedGate
+	scores    []api.Score
+	mappings  [][]api.ParameterMapping // By step.
+}
+
+func policyOf(revision string) string {
+	if strings.EqualFold(revision, "draft") {
+		return api.DraftPolicy
+	}
+	return ""
+}
+
+func (step Step) revision(fallback string) string {
+	if step.Turn != nil {
+		fallback = cmp.Or(step.Turn.Revision, fallback)
+	} else if step.Fire != nil {
+		fallback = cmp.Or(step.Fire.Revision, fallback)
+	}
+	return cmp.Or(step.Revision, fallback)
+}
+
+// input is what a step gives the agent, and its kind.
+func (step Step) input() (api.RunInput, string) {
+	switch {
+	case step.Turn != nil:
+		return api.RunInput{As: step.Turn.As, Text: step.Turn.Text}, "turn"
+	case step.Fire != nil:
+		return api.RunInput{Trigger: step.Fire.Trigger, Payload: step.Fire.SamplePayload, Parameters: step.Fire.Set}, "fire"
+	}
+	return api.RunInput{As: step.Run.As, Parameters: step.Run.Params}, "run"
+}
+
+func (a *attempt) run(outer context.Context) (err error) {
+	limit := time.Duration(cmp.Or(a.TimeoutS, defaultTimeoutS) * float64(time.Second))
+	ctx, cancel := context.WithTimeoutCause(outer, limit, exitcode.New(exitcode.Server, "timeout", "The scenario took longer than %s.", limit).WithHint("Raise timeout_s."))
+	defer cancel()
+	defer func() {
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+	}()
+	a.ctx = ctx
+	if err := a.open(); err != nil {
+		return err
+	}
+	defer a.close(context.WithoutCancel(ctx))
+	var all observed
+	for i, step := range a.Steps {
+		seen, err := a.step(i, step)
+		if all = all.then(seen); err != nil {
+			return err
+		}
+		if err := a.assert(step.Expect, seen, i+1); err != nil {
+			return err
+		}
+		if seen.outcome == ndjson.Suspended && i < len(a.Steps)-1 {
+			a.result.fail("steps", i+1, "the run is paused, so the later steps did not run")
+			break
+		}
+	}
+	a.result.Replies = all.replies
+	if err := a.assert(a.Expect, all, 0); err != nil || !a.options.Record {
+		return err
+	}
+	return a.record()
+}
+
+func (a *attempt) open() (err error) {
+	if a.hosted, err = a.workspace.Hosted(a.ctx); err != nil {
+		return err
+	}
+	if a.Recording != nil || a.options.Record || a.Contain || len(a.Tools) > 0 || slices.ContainsFunc(a.Steps, func(step Step) bool { return step.Run != nil }) {
+		if err := a.workspace.RequireEngine(a.ctx, "recordings, stubs, contain or run steps"); err != nil {
+			return err
+		}
+	}
+	if a.options.LiveModel && a.Recording == nil {
+		return exitcode.New(exitcode.Validation, "no_recording", "There is no recording of tool results, so the tools would really run.").WithHint("Record it with --record, or pass --live.")
+	}
+	if a.Recording != nil && len(a.Recording.Runs) != len(a.Steps) {
+		a.result.Stale = fmt.Sprintf("%d steps were recorded, and the scenario has %d.\n", len(a.Recording.Runs), len(a.Steps))
+	}
+	sandbox, err := client.Do(a.ctx, a.workspace, api.OpenSandbox, api.Payload[api.NewSandbox]{Body: api.NewSandbox{AgentID: a.Agent, DeliveryMode: "SANDBOX"}})
+	a.session = sandbox.SessionID
+	return err
+}
+
+func (a *attempt) close(ctx context.Context) {
+	// Closing cancels a turn that is still open, and with it any request that it left.
+	if _, err := client.Do(ctx, a.workspace, api.CloseSandbox, api.SandboxRef{Session: a.session}); err != nil {
+		a.result.TeardownErrors = append(a.result.TeardownErrors, err.Error())
+	}
+}
+
+func (a *attempt) assert(assertions []Assertion, seen observed, step int) error {
+	for _, assertion := range assertions {
+		problem, err := assertion.problem(seen, a)
+		if err != nil {
+			return err
+		}
+		a.result.add(Checked{Kind: keysOf(assertion)[0].Key, Passed: problem == "", Detail: problem, Step: step})
+	}
+	return nil
+}
+
+// expects reports whether the scenario wants a step to end this way.
+func (a *attempt) expects(step int, outcome string) bool {
+	assertions := a.Steps[step].Expect
+	if step == len(a.Steps)-1 {
+		assertions = slices.Concat(assertions, a.Expect)
+	}
+	return slices.ContainsFunc(assertions, func(assertion Assertion) bool { return assertion.Outcome != nil && *assertion.Outcome == outcome })
+}
+
+// step sends one step, and answers its gates until it has an outcome.
+func (a *attempt) step(at int, step Step) (observed, error) {
+	given, kind := step.input()
+	seen := observed{input: cmp.Or(given.Text, string(jsontext.Of(given.Parameters)))}
+	turn := TurnResult{Step: at + 1, Kind: kind}
+	var gate ndjson.Frame
+	var failure ndjson.TurnFailed
+	var lacking error
+	show := func(frame ndjson.Frame) error {
+		switch frame := frame.(type) {
+		case ndjson.PendingApproval, ndjson.PendingConsult:
+			gate = frame
+		case ndjson.TurnFailed:
+			failure = frame
+		case ndjson.ToolMissing:
+			lacking = exitcode.New(exitcode.NotFound, "tool_missing", "%s", frame.Message).WithHint("%s", frame.Hint)
+		}
+		seen.see(frame)
+		line, err := ndjson.Encode(frame)
+		a.result.Transcript = append(a.result.Transcript, line)
+		return err
+	}
+	for send := func() error { return a.send(at, step, &turn) }; send != nil; {
+		complete, err := client.FollowTurn(a.ctx, a.workspace, a.session, send, show)
+		if err = cmp.Or(err, lacking); err != nil {
+			return seen, err
+		}
+		turn.Outcome, turn.ExecutionRecordID, send = complete.Outcome, cmp.Or(turn.ExecutionRecordID, complete.ExecutionRecordID), nil
+		if complete.Outcome == ndjson.Suspended {
+			send = a.respond(at, gate)
+		}
+	}
+	a.result.Turns = append(a.result.Turns, turn)
+	if err := a.account(at, turn, &seen); err != nil || turn.Outcome != ndjson.Failed {
+		return seen, err
+	}
+	return seen, a.judgeFailure(at, failure)
+}
+
+func (a *attempt) send(at int, step Step, turn *TurnResult) error {
+	options := api.TurnOptions{RevisionPolicy: policyOf(step.revision(a.Revision))}
+	if step.Turn != nil && step.Turn.Await || step.Fire != nil && step.Fire.Await {
+		options.AsyncExecutionMode = "FORCE_AWAIT"
+	}
+	if !a.hosted && options.RevisionPolicy == api.DraftPolicy {
+		if err := a.checkDraftIsCurrent(); err != nil {
+			return err
+		}
+	}
+	if !a.hosted {
+		options.Overrides = api.Overrides{Stubs: a.Tools, Contain: a.Contain, Replay: a.replayOf(at)}
+	}
+	var started api.TurnStarted
+	var err error
+	if given, _ := step.input(); step.Fire != nil {
+		fire := api.SandboxFire{TriggerID: given.Trigger, SamplePayload: given.Payload, ParameterOverrides: given.Parameters, TurnOptions: options}
+		started, err = client.Do(a.ctx, a.workspace, api.FireInSandbox, api.SandboxPayload[api.SandboxFire]{Session: a.session, Body: fire})
+	} else {
+		said := api.SandboxTurn{ParticipantID: given.As, Text: given.Text, TurnOptions: options}
+		if step.Run != nil {
+			said.Parameters = api.Values{}
+			maps.Copy(said.Parameters, given.Parameters)
+		}
+		started, err = client.Do(a.ctx, a.workspace, api.SendTurn, api.SandboxPayload[api.SandboxTurn]{Session: a.session, Body: said})
+	}
+	if turn.ExecutionRecordID, turn.AgentRevision = started.ExecutionRecordID, started.AgentRevision; err == nil {
+		a.mappings = append(a.mappings, started.Mappings)
+		a.checkFresh(at, started)
+	}
+	return err
+}
+
+// account reads from a step's record what its frames do not say.
+func (a *attempt) account(at int, turn TurnResult, seen *observed) error {
+	if turn.ExecutionRecordID == "" {
+		seen.costUnknown = true
+		return nil
+	}
+	record, err := client.Do(a.ctx, a.workspace, api.GetRecord, api.RecordRef{Agent: a.Agent, Record: turn.ExecutionRecordID})
+	a.result.ModelSource, seen.cost, seen.costUnknown = cmp.Or(record.ModelSource, api.LiveModel), record.TotalCost, record.CostUnknown
+	for _, effect := range record.Effects {
+		switch effect.Kind {
+		case api.LiveWrite:
+			a.result.LiveWrites = append(a.result.LiveWrites, effect.Function)
+		case api.ContainedWrite:
+			a.result.fail("contain", at+1, "%s may write and has no stub, so it was not called", effect.Function)
+		case api.UnrecordedCall:
+			a.result.fail("unrecorded_call", at+1, "neither a recording nor a stub has a result for this call of %s", effect.Function)
+		}
+	}
+	a.compareWithRecording(at, seen)
+	return err
+}
+
+var agentFaults = []string{"max_tool_loops", "output_contract", "output_limit", "provider_rejected"}
+
+// Reproducible reports whether a replay can fail for this reason too.
+func Reproducible(reason string) bool {
+	return slices.Contains(agentFaults, reason) || reason == "provider_error" || reason == "answer_too_large" || reason == "rate_limited"
+}
+
+// judgeFailure tells a fault of the agent from one of its surroundings, which no expectation excuses.
+func (a *attempt) judgeFailure(at int, failure ndjson.TurnFailed) error {
+	expected := a.expects(at, ndjson.Failed)
+	ofAgent := failure.Reason == "" || slices.Contains(agentFaults, failure.Reason)
+	switch {
+	case failure.Reason == "recording_exhausted" || ofAgent && !expected:
+		a.result.fail("run_failed", at+1, "the run failed: %s", failure.Message)
+	case !ofAgent && (!expected || failure.ExitCode != exitcode.Server):
+		return exitcode.New(failure.ExitCode, failure.Reason, "%s", failure.Message).WithHint("%s", failure.Hint)
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"fruxon/internal/api"
+	"fruxon/internal/api/lint"
+	"fruxon/internal/base/document"
+	"fruxon/internal/base/userfile"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/project/agentfile"
+)
+
+// IsFile reports whether a name is one that a search for scenarios finds.
+func IsFile(path string) bool {
+	name := strings.ToLower(path)
+	return strings.HasSuffix(name, ".test.yaml") || strings.HasSuffix(name, ".test.yml") || strings.HasSuffix(name, ".test.json")
+}
+
+func stem(path string) string {
+	if path = strings.TrimSuffix(path, filepath.Ext(path)); strings.EqualFold(filepath.Ext(path), ".test") {
+		return path[:len(path)-len(".test")]
+	}
+	return path
+}
+
+// RecordingSuffix ends the name of a recording.
+const RecordingSuffix = ".recording.yaml"
+
+// RecordingPath is where a scenario's recording is kept.
+func RecordingPath(file string) string { return stem(file) + RecordingSuffix }
+
+// readers is how many files are parsed at once. It is small, as one at the size limit takes much memory.
+const readers = 2
+
+// Load reads every scenario at or under the paths, and reports all their faults at once.
+func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
+	var files []string
+	for _, path := range paths {
+		found := []string{filepath.Clean(path)}
+		if info, err := userfile.Stat(path); err == nil && info.IsDir() {
+			if found, err = agentfile.Find(path, IsFile); err != nil {
+				return nil, err
+			}
+		}
+		if found == nil {
+			return nil, exitcode.New(exitcode.Validation, "no_scenarios", "There is no scenario under %s.", path).
+				WithHint("Name each NAME.test.yaml, .yml or .json. fruxon agents executions capture makes one from a run.")
+		}
+		files = append(files, found...)
+	}
+	files = slices.Compact(slices.Sorted(slices.Values(files)))
+	scenarios, faults := make([]*Scenario, len(files)), make([][]lint.Finding, len(files))
+	var reading errgroup.Group
+	reading.SetLimit(readers)
+	for i, file := range files {
+		reading.Go(func() (err error) {
+			defer func() {
+				if fault := recover(); fault != nil {
+					err = exitcode.Panicked(fault, debug.Stack())
+				}
+			}()
+			scenarios[i], faults[i] = loadFile(file, withRecordings)
+			return nil
+		})
+	}
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	if err := lint.Error(slices.Concat(faults...)); err != nil {
+		failure := exitcode.From(err)
+		failure.Reason = "invalid_scenario"
+		return nil, failure
+	}
+	return scenarios, nil
+}
+
+func loadFile(file string, withRecording bool) (*Scenario, []lint.Finding) {
+	source, err := document.Load(file)
+	if err != nil {
+		return nil, []lint.Finding{lint.Unparsed(file, exitcode.From(err))}
+	}
+	s, faults := Parse(source)
+	if withRecording {
+		if s.Recording, err = loadRecording(RecordingPath(file)); err != nil {
+			faults = append(faults, lint.Unparsed(RecordingPath(file), exitcode.From(err)))
+		}
+	}
+	return s, faults
+}
+
+// Parse returns a scenario, and all that is wrong with it.
+func Parse(source *document.Document) (*Scenario, []lint.Finding) {
+	s := &Scenario{File: source.Name}
+	report := &lint.Report{}
+	report.CheckClosed(source.JSON, reflect.TypeFor[Scenario]())
+	misshapen := map[string]bool{} // Each fault's place, and the places that hold it.
+	for _, cause := range report.Errors {
+		for at := cause.Pointer + "/"; at != ""; {
+			at = at[:strings.LastIndexByte(at, '/')]
+			misshapen[at] = true
+		}
+	}
+	if err := json.Unmarshal(source.JSON, s); err != nil && len(misshapen) == 0 {
+		report.Fail("wrong_type", "", "A value does not fit its key: "+err.Error()+".", "fruxon agents sandbox test --schema shows the keys and their types.")
+	}
+	s.check(report)
+	// A key that was not understood also looks missing, which would be the same fault twice.
+	report.Errors = slices.DeleteFunc(report.Errors, func(finding lint.Finding) bool {
+		return finding.Code == missing && misshapen[finding.Pointer]
+	})
+	report.Locate(source.Name, source.Line)
+	s.Name = cmp.Or(s.Name, filepath.Base(stem(source.Name)))
+	return s, report.Errors
+}
+
+// loadRecording returns nil if there is none.
+func loadRecording(path string) (*api.Recording, error) {
+	source, err := document.Load(path)
+	if exitcode.HasReason(err, "file_not_found") {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	recording := &api.Recording{}
+	err = json.Unmarshal(source.JSON, recording)
+	if recording.Version > api.RecordingVersion {
+		return nil, exitcode.New(exitcode.Validation, "newer_format", "%s was written by a newer fruxon.", path).WithHint("Upgrade fruxon.")
+	}
+	if err != nil || recording.Version < 1 {
+		return nil, exitcode.New(exitcode.Validation, "invalid_recording", "%s is not a recording.", path).WithHint("Record it again, with --record.")
+	}
+	return recording, nil
+}

@@ -1,0 +1,140 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"fruxon/internal/api"
+	"fruxon/internal/api/client"
+	"fruxon/internal/base/stack"
+	"fruxon/internal/exitcode"
+)
+
+// Options say how a suite is run.
+type Options struct {
+	Record      bool // Run live, and write each recording.
+	Live        bool // Recordings were set aside.
+	LiveModel   bool // Keep a recording's tool results, and ask the real model.
+	AllowStale  bool
+	Keep        bool // Leave what setup made.
+	Transcripts bool // Keep those of scenarios that passed.
+	Parallel    int
+	// Guarded lets a responder approve no call that would really be made, and setup give no address.
+	Guarded  bool
+	Progress func(Result) // Called as each scenario ends, one at a time.
+}
+
+// RunAll runs the scenarios. The results are in their order, however they were interleaved.
+func RunAll(ctx context.Context, workspace *client.Client, scenarios []*Scenario, options Options) Verdict {
+	verdict := Verdict{Total: len(scenarios), Results: make([]Result, len(scenarios))}
+	var running errgroup.Group
+	running.SetLimit(max(options.Parallel, 1))
+	var reporting sync.Mutex
+	// Setup changes rosters, which every scenario of that agent would see.
+	var world sync.RWMutex
+	for i, s := range scenarios {
+		running.Go(func() error {
+			stack.Reserve()
+			lock := world.RLocker()
+			if len(s.Setup) > 0 {
+				lock = &world
+			}
+			lock.Lock()
+			result := s.run(ctx, workspace, options)
+			lock.Unlock()
+			reporting.Lock()
+			defer reporting.Unlock()
+			if result.Passed {
+				verdict.PassedCount++
+			}
+			if result.Passed && !options.Transcripts {
+				result.Transcript = nil
+			}
+			if verdict.Results[i] = result; options.Progress != nil {
+				options.Progress(result)
+			}
+			return nil
+		})
+	}
+	_ = running.Wait() // A scenario's failure is in its result.
+	verdict.Passed = verdict.PassedCount == verdict.Total
+	return verdict
+}
+
+func (s *Scenario) run(ctx context.Context, workspace *client.Client, options Options) Result {
+	started := time.Now()
+	made, ready, err := s.setUp(ctx, workspace, options.Guarded)
+	result := s.newResult()
+	if err == nil {
+		result = ready.repeat(ctx, workspace, options, s)
+	} else {
+		result.conclude(err, options)
+	}
+	if result.SetupRefs = made.refs; !options.Keep {
+		result.TeardownErrors = append(result.TeardownErrors, made.remove(context.WithoutCancel(ctx))...)
+	}
+	result.DurationMs = time.Since(started).Milliseconds()
+	return result
+}
+
+func (s *Scenario) newResult() Result {
+	return Result{
+		Name: s.Name, Agent: s.Agent, File: s.File, RevisionPolicy: cmp.Or(policyOf(s.Revision), api.PublishedPolicy),
+		Assertions: []Checked{}, Failures: []string{}, Turns: []TurnResult{}, TeardownErrors: []string{},
+	}
+}
+
+// repeat runs a scenario as often as it asks. written is the scenario as its file has it.
+func (s *Scenario) repeat(ctx context.Context, workspace *client.Client, options Options, written *Scenario) Result {
+	once := func() Result {
+		a := &attempt{Scenario: s, written: written, workspace: workspace, options: options, result: s.newResult(), answered: make([]int, len(s.Responders))}
+		a.result.conclude(a.suggestRecording(a.run(ctx)), options)
+		return a.result
+	}
+	// A replay would give the same every time, and only one run can be recorded.
+	if s.Repeat <= 1 || options.Record || s.Recording != nil && !options.LiveModel {
+		return once()
+	}
+	repeats := &Repeats{Runs: s.Repeat, MinPass: cmp.Or(s.MinPass, s.Repeat)}
+	var shown Result
+	var writes []string
+	for i := range s.Repeat {
+		result := once()
+		if writes = append(writes, result.LiveWrites...); result.Status == Errored {
+			result.LiveWrites = writes
+			return result
+		}
+		if result.Passed {
+			repeats.Passes++
+		}
+		if i == 0 || shown.Passed && !result.Passed {
+			shown = result
+		}
+	}
+	repeats.PassRate = float64(repeats.Passes) / float64(repeats.Runs)
+	if shown.Repeats, shown.LiveWrites = repeats, writes; repeats.Passes >= repeats.MinPass {
+		shown.Passed, shown.Status, shown.Failures = true, Passed, []string{}
+	} else {
+		shown.fail("min_pass", 0, "expected at least %d of %d runs to pass, got %d", repeats.MinPass, repeats.Runs, repeats.Passes)
+	}
+	return shown
+}
+
+// conclude sets the status. A stale replay proves nothing, whatever else became of it.
+func (r *Result) conclude(err error, options Options) {
+	switch {
+	case r.Stale != "" && !options.AllowStale:
+		r.Status, r.Failures = Stale, []string{"the recording is stale: record it again with --record, or try the change on it with --live-model"}
+	case err != nil:
+		r.Status, r.Error = Errored, exitcode.From(err)
+		r.Failures = append(r.Failures, r.Error.Message)
+	case len(r.Failures) > 0:
+		r.Status = Failed
+	default:
+		r.Status, r.Passed = Passed, true
+	}
+}

@@ -1,0 +1,181 @@
+package runs
+
+import (
+	"context"
+	"time"
+
+	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/server/store/db"
+)
+
+// LeaseLimit is how long an owner on another machine may go without a heartbeat.
+const LeaseLimit = 30 * time.Second
+
+// Lease is the right to write to one run. It holds only while its epoch is the run's.
+type Lease struct {
+	Record    api.Record // As it was when the lease was taken.
+	StartedBy string
+
+	store     Store
+	workspace string
+	epoch     int
+}
+
+// Step is one atomic addition to a run.
+type Step struct {
+	Entries []any // For the journal.
+	Frames  []api.Event
+	Tally   api.Tally
+	Durable bool // Sync it to disk.
+	End     *End
+	// Also, if set, makes other changes in the same transaction.
+	Also func(tx db.Querier) error
+}
+
+// End gives up the lease with the run's outcome.
+type End struct {
+	Status api.RunStatus
+	Time   int64
+	Error  *exitcode.Error
+}
+
+const underLease = " WHERE workspace = $1 AND id = $2 AND epoch = $3 AND status = 'IN_PROGRESS' "
+
+// Append commits a step, unless the run has passed to someone else.
+func (l *Lease) Append(ctx context.Context, step Step) error {
+	write := l.store.DB.Write
+	if step.Durable {
+		write = l.store.DB.WriteDurably
+	}
+	return l.store.inTurn(ctx, func() error {
+		return write(ctx, func(tx db.Querier) error { return l.AppendIn(ctx, tx, step) })
+	})
+}
+
+// AppendIn is Append as part of a larger transaction.
+func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
+	run := l.Record.ID
+	var lastEntry, lastFrame int
+	err := tx.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4, tally = $5, last_entry = last_entry + $6, last_frame = last_frame + $7"+underLease+"RETURNING last_entry, last_frame",
+		l.workspace, run, l.epoch, db.Now(), db.JSON(step.Tally), len(step.Entries), len(step.Frames)).Scan(&lastEntry, &lastFrame)
+	if err != nil {
+		return l.explainLost(err)
+	}
+	for i, entry := range step.Entries {
+		seq := lastEntry - len(step.Entries) + i + 1
+		if _, err := tx.ExecContext(ctx, "INSERT INTO journal VALUES ($1, $2, $3, $4)", l.workspace, run, seq, db.JSON(entry)); err != nil {
+			return err
+		}
+	}
+	for i, frame := range step.Frames {
+		seq := lastFrame - len(step.Frames) + i + 1
+		if _, err := tx.ExecContext(ctx, "INSERT INTO frames VALUES ($1, $2, $3, $4, $5)", l.workspace, run, seq, frame.Name, db.Encoded(frame.Data)); err != nil {
+			return err
+		}
+	}
+	if step.Also != nil {
+		if err := step.Also(tx); err != nil {
+			return err
+		}
+	}
+	if end := step.End; end != nil {
+		ended := &end.Time
+		if end.Status == api.Waiting {
+			ended = nil
+		}
+		_, err = tx.ExecContext(ctx, "UPDATE runs SET status = $4, end_time = $5, error = $6"+underLease, l.workspace, run, l.epoch, end.Status, ended, db.JSON(end.Error))
+	}
+	return err
+}
+
+// Renew shows that the owner lives, and reports whether someone asked it to stop.
+func (l *Lease) Renew(ctx context.Context) (cancelRequested bool, err error) {
+	// Replicas may have a shorter limit. Otherwise a recent heartbeat will do, which spares a write.
+	if !l.store.Replicated {
+		var heartbeat int64
+		err = l.store.read(ctx, func() error {
+			return l.store.DB.QueryRowContext(ctx, "SELECT cancel_requested, heartbeat FROM runs"+underLease, l.workspace, l.Record.ID, l.epoch).Scan(&cancelRequested, &heartbeat)
+		})
+		if err != nil || time.Since(time.UnixMilli(heartbeat)) < LeaseLimit/6 {
+			return cancelRequested, l.explainLost(err)
+		}
+	}
+	err = l.store.inTurn(ctx, func() error {
+		return l.store.DB.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4"+underLease+"RETURNING cancel_requested",
+			l.workspace, l.Record.ID, l.epoch, db.Now()).Scan(&cancelRequested)
+	})
+	return cancelRequested, l.explainLost(err)
+}
+
+// LeaseLost is the reason with which a lease fails once the run is no longer its own.
+const LeaseLost = "lease_lost"
+
+func (l *Lease) explainLost(err error) error {
+	if !db.Missing(err) {
+		return err
+	}
+	return exitcode.New(exitcode.Conflict, LeaseLost, "The run %s was deleted, or taken over by another process.", l.Record.ID).
+		WithHint("fruxon agents executions get %s %s shows where it stands.", l.Record.AgentID, l.Record.ID)
+}
+
+// failAbandoned ends the agent's runs whose owner has died, so that no reader
+// sees one as running for ever.
+func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error {
+	if s.BeforeRead != nil {
+		if err := s.BeforeRead(ctx); err != nil {
+			return err
+		}
+	}
+	if s.Replicated {
+		return nil
+	}
+	if err := s.Owner.endDropped(ctx); err != nil {
+		return err
+	}
+	type held struct {
+		lease          Lease
+		owner, machine string
+		heartbeat      int64
+	}
+	running, err := db.All(ctx, s.DB, func(row db.Row) (held, error) {
+		h := held{lease: Lease{store: s, workspace: workspace, Record: api.Record{AgentID: agent}}}
+		err := row.Scan(&h.lease.Record.ID, &h.lease.epoch, &h.owner, &h.machine, &h.heartbeat)
+		return h, err
+	}, `SELECT id, epoch, owner, machine, heartbeat FROM runs
+		WHERE workspace = $1 AND agent = $2 AND origin IN ('PRODUCTION', 'TEST') AND status = 'IN_PROGRESS' AND owner <> $3`, workspace, agent, s.Owner.living())
+	if err != nil {
+		return err
+	}
+	for _, h := range running {
+		alive := time.Since(time.UnixMilli(h.heartbeat)) < LeaseLimit
+		if h.machine == s.Owner.machine() {
+			alive = s.Owner.lives(h.owner)
+		}
+		if alive {
+			continue
+		}
+		if err := h.lease.interrupt(ctx, h.heartbeat, "The process that ran this stopped before the run ended."); err != nil && !exitcode.HasReason(err, LeaseLost) {
+			return err
+		}
+	}
+	return nil
+}
+
+// interrupt ends a run on behalf of an owner that could not.
+func (l *Lease) interrupt(ctx context.Context, lastSeen int64, why string) error {
+	failure := exitcode.New(exitcode.Generic, "interrupted", "%s", why).
+		WithHint("fruxon agents executions resume %s %s goes on from where it stopped.", l.Record.AgentID, l.Record.ID)
+	return l.store.write(ctx, func(tx db.Querier) error {
+		// The owner may have written since it was seen, so the tally is read again, under the row's lock.
+		var tally api.Tally
+		err := tx.QueryRowContext(ctx, "UPDATE runs SET epoch = epoch"+underLease+"RETURNING tally", l.workspace, l.Record.ID, l.epoch).Scan(db.JSON(&tally))
+		if err != nil {
+			return l.explainLost(err)
+		}
+		return l.AppendIn(ctx, tx, Step{
+			Frames: []api.Event{api.NewEvent(api.NewErrorEvent(failure))}, Tally: tally,
+			End: &End{Status: api.Failed, Time: lastSeen, Error: failure},
+		})
+	})
+}

@@ -1,0 +1,62 @@
+// Package sandboxes stores the sessions in which agents are tried out.
+package sandboxes
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"fruxon/internal/api"
+	"fruxon/internal/exitcode"
+	"fruxon/internal/server/store/db"
+)
+
+// Store holds every user's sandboxes. Settings is what the runner keeps with each.
+type Store[Settings any] struct{ DB *db.DB }
+
+// Session is one sandbox.
+type Session[Settings any] struct {
+	ID, Agent string
+	Closed    bool
+	Run       string // The current turn's record, or "".
+	Settings  Settings
+}
+
+// Open makes a sandbox that only the caller can use.
+func (s Store[Settings]) Open(ctx context.Context, who api.Principal, agent string, settings Settings) (Session[Settings], error) {
+	session := Session[Settings]{ID: uuid.NewString(), Agent: agent, Settings: settings}
+	_, err := s.DB.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, FALSE, '', $5)", who.Workspace, session.ID, agent, who.User, db.JSON(settings))
+	return session, err
+}
+
+// Get returns one of the caller's sandboxes.
+func (s Store[Settings]) Get(ctx context.Context, who api.Principal, id string) (Session[Settings], error) {
+	session := Session[Settings]{ID: id}
+	err := s.DB.QueryRowContext(ctx, "SELECT agent, closed, run, settings FROM sandboxes WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User).
+		Scan(&session.Agent, &session.Closed, &session.Run, db.JSON(&session.Settings))
+	if db.Missing(err) {
+		return session, exitcode.New(exitcode.NotFound, "sandbox_not_found", "You have no sandbox %q.", id).WithHint("Pass the sessionId that fruxon agents sandbox open AGENT gives.")
+	}
+	return session, err
+}
+
+// Advance makes run the current turn, unless another has become that since the session was read.
+func (session Session[Settings]) Advance(ctx context.Context, tx db.Querier, workspace, run string) error {
+	moved, err := db.Changed(ctx, tx, "UPDATE sandboxes SET run = $4 WHERE workspace = $1 AND id = $2 AND run = $3 AND NOT closed", workspace, session.ID, session.Run, run)
+	if err == nil && !moved {
+		return exitcode.New(exitcode.Conflict, "turn_open", "Another turn has just started in this sandbox.").WithHint("fruxon agents sandbox stream %s follows it.", session.ID)
+	}
+	return err
+}
+
+// SaveSettings stores the session's settings as they are now.
+func (s Store[Settings]) SaveSettings(ctx context.Context, who api.Principal, session Session[Settings]) error {
+	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET settings = $4 WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, session.ID, who.User, db.JSON(session.Settings))
+	return err
+}
+
+// Close refuses later turns.
+func (s Store[Settings]) Close(ctx context.Context, who api.Principal, id string) error {
+	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET closed = TRUE WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User)
+	return err
+}

@@ -1,0 +1,109 @@
+package toolbox
+
+import (
+	"context"
+	"io"
+	"os"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"fruxon/internal/tool/process"
+)
+
+// stdioConnection is an MCP connection to a child process. The SDK's own fails
+// for good on one stray or long line, and leaves grandchildren running.
+type stdioConnection struct {
+	child    *process.Process
+	output   diagnostics
+	incoming chan jsonrpc.Message // Closed when stdout ends.
+	writing  chan struct{}        // A lock for which the wait can be cancelled.
+	closed   chan struct{}
+	close    sync.Once
+}
+
+func spawn(command Command, env []string) (*stdioConnection, error) {
+	c := &stdioConnection{incoming: make(chan jsonrpc.Message), writing: make(chan struct{}, 1), closed: make(chan struct{})}
+	child, err := process.Start(process.Spec{
+		Path: command.Program, Args: command.Args, Dir: workingFolder(command), Env: env,
+		ReadStdout: func(stdout io.Reader) {
+			defer close(c.incoming)
+			readMessages(stdout, c.deliver, &c.output)
+		},
+		ReadStderr: func(stderr io.Reader) { _, _ = io.Copy(&c.output, stderr) },
+	})
+	c.child = child
+	return c, err
+}
+
+// workingFolder never falls back to the current folder, where a relative
+// argument could name a file that nobody approved.
+func workingFolder(command Command) string {
+	home, _ := os.UserHomeDir()
+	for _, dir := range []string{command.Dir, home} {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return dir
+		}
+	}
+	return string(os.PathSeparator)
+}
+
+func (c *stdioConnection) deliver(message jsonrpc.Message) {
+	select {
+	case c.incoming <- message:
+	case <-c.closed:
+	}
+}
+
+func (c *stdioConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message, open := <-c.incoming:
+		if open {
+			return message, nil
+		}
+	case <-c.closed:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	return nil, io.EOF
+}
+
+// Write returns when ctx ends, even if the server has stopped reading. The line
+// is then still written whole, or not at all, so that later ones stay readable.
+func (c *stdioConnection) Write(ctx context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	select {
+	case c.writing <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	written := make(chan error, 1)
+	go func() {
+		_, err := c.child.Write(append(line, '\n'))
+		<-c.writing
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *stdioConnection) Close() error {
+	c.close.Do(func() { close(c.closed) })
+	c.child.Stop()
+	return nil
+}
+
+func (c *stdioConnection) SessionID() string { return "" }
+
+// ending stops what is left of a server that has gone quiet, and says how it ended.
+func (c *stdioConnection) ending() string {
+	_ = c.Close()
+	return c.child.ExitStatus()
+}
