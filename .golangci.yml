@@ -29,10 +29,10 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^internal/(base/document|project|cli/(command|agents|drafts|evaluations|executions|project|internal/runinput|sandbox|scenarios|triggers|internal/working))/
-      # Tests, and what only init and tools install use.
+        path-except: ^internal/(base/document|project|cli/(command|agents|drafts|evaluations|executions|project|internal/runinput|internal/working|sandbox|scenarios|triggers))/
+      # Tests, and what only init, eval and tools install use.
       - linters: [forbidigo]
-        path: _test\.go$|project/init\.go$|agentfile/declare\.go$
+        path: _test\.go$|project/init\.go$|agentfile/declare\.go$|eval/(git|ledger)\.go$
 
 issues:
   max-issues-per-linter: 0

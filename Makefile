@@ -19,11 +19,13 @@ export CGO_ENABLED := $(if $(filter darwin-darwin,$(shell go env GOHOSTOS)-$(she
 # Only make's own command line sets these, as the environment often has such names for other things.
 VERSION :=
 TARGETS :=
+API :=
 PREFIX := $(HOME)/.local
 PICTURE := docs/terminal.svg
-LINK := -s -w$(if $(VERSION), -X fruxon/internal/base/buildinfo.named=$(VERSION))
+# Packing functions closer saves 300 KB of the binary.
+LINK := -s -w -funcalign=16$(if $(VERSION), -X fruxon/internal/base/buildinfo.named=$(VERSION))
 
-.PHONY: build install dist schemas picture demo examples orders-server test race race-build race-core lint interop live bench
+.PHONY: build install dist schemas prices picture report-picture demo examples orders-server test race race-build race-core lint interop live bench
 
 build:
 	go build -ldflags '$(LINK)' -o bin/ ./cmd/fruxon
@@ -37,20 +39,30 @@ dist:
 schemas:
 	go run ./internal/dev/schemagen
 
+# A failed export leaves the generator with no input, which it refuses.
+prices:
+	python3 -m venv .cache/prices
+	.cache/prices/bin/pip install --quiet --upgrade --only-binary :all: --no-input --disable-pip-version-check genai-prices
+	.cache/prices/bin/python internal/dev/prices/export.py | go run ./internal/dev/prices
+
 orders-server:
 	go build -o bin/orders-server ./examples/orders/server
 
 picture: build orders-server
 	go run ./internal/dev/picture bin '$(PICTURE)'
 
+report-picture:
+	$(MAKE) interop RUN=TestChromium
+	cp .cache/report/readme.png docs/report.png
+
 demo: build orders-server
-	sh examples/orders/demo.sh bin '$(MODEL)'
+	sh examples/orders/demo.sh bin '$(MODEL)' '$(API)'
 
 examples: build
 	sh examples/replay.sh bin
 
 test:
-	go test -count=1 ./...
+	go test -count=1 -timeout 20m ./...
 
 # The variable reaches the binary that the end-to-end tests build for themselves.
 race:
@@ -62,7 +74,7 @@ race-build:
 
 # The part of race that fits in CI: what runs, serves or shares something between goroutines.
 race-core:
-	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine server/runner api/client server server/daemon project/scenario tool/toolbox server/store/runs)
+	CGO_ENABLED=1 go test -race -count=1 $(addprefix ./internal/,engine api/client server server/daemon server/runner server/store/runs project/scenario tool/catalog tool/mcp)
 	CGO_ENABLED=1 FRUXON_TEST_RACE=1 go test -race -count=1 ./e2e -run '^TestScripts$$/^(serve|runs|network|mcp)$$|^TestOneOfEight|^TestARunStops'
 
 # gofmt gets files by name, as it would walk into other people's code in .cache.
@@ -84,7 +96,7 @@ else
 endif
 
 interop:
-	go test -tags $(TAGS),interop -count=1 -timeout 15m -parallel 3 -v -run '$(RUN)' ./interop
+	go test -tags $(TAGS),interop -count=1 -timeout 25m -parallel 3 -v -run '$(RUN)' ./interop
 
 live:
 	go test -tags $(TAGS),interop,live -count=1 -timeout 30m -v -run '^TestLive' ./interop

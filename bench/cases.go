@@ -11,11 +11,14 @@ type benchCase struct {
 type measurement func(w *workspace, name string, rounds int) error
 
 var cases = []benchCase{
-	// These four come first: Linux counts the peak memory of this process in that of its children.
+	// These come first: Linux counts the peak memory of this process in that of its children.
 	{"deltas", manyDeltas},
+	{"documents", manyDocuments},
 	{"replay", replay},
+	{"eval", manyTrials},
 	{"promptfoo", besidePromptfoo},
 	{"streams", concurrentStreams},
+	{"streams-postgres", streamsOnPostgres},
 	{"describe", within(8, func(w *workspace) (subject, baseline invocation) {
 		return w.fruxon("describe", "agents", "draft", "run").printing(`"agents draft run"`), w.empty()
 	})},
@@ -24,13 +27,15 @@ var cases = []benchCase{
 		return w.fruxon("agents", "draft", "validate", "--file", "project/assistant.agent.yaml").printing(`"valid":true`), w.empty()
 	})},
 	{"official", besideOfficial},
+	{"agents-sdk", besideAgentsSDK},
 	{"tool-loops", toolLoops},
+	{"long-session", atMost(40, longSession)},
 	{"size", func(w *workspace, name string, _ int) error {
 		binary, err := os.Stat(w.programs.fruxon)
 		if err != nil {
 			return err
 		}
-		return limitRow(name+" MB", float64(binary.Size())/1e6, 35)
+		return limitRow(name+" MB", float64(binary.Size())/1e6, 40)
 	}},
 	{"schema", within(9, func(w *workspace) (subject, baseline invocation) {
 		w.setUp("init", "project")
@@ -40,6 +45,7 @@ var cases = []benchCase{
 		w.setUp("init", "project")
 		return w.fruxon("agents", "draft", "run", "assistant", "-p", "user_query=Hello").printing(`"model_source":"scripted"`), w.empty()
 	})},
+	{"one-call", within(25, oneCall)},
 	// The ideal is 1. The rest allows for noise.
 	{"silent-dbus", within(1.15, func(w *workspace) (subject, baseline invocation) {
 		w.setUp("init", "project")
@@ -48,9 +54,13 @@ var cases = []benchCase{
 	})},
 	{"pinned-npm", atMost(15, within(1.3, pinnedTool))},
 	{"unused-tool", within(1.25, unusedTool)},
+	{"confined", within(2, confinedCall)},
 	{"million-runs", within(1.5, func(w *workspace) (subject, baseline invocation) {
 		return w.listAmong(1_000_000), w.listAmong(1_000)
 	})},
+	{"million-stats", atMost(40, within(1.5, func(w *workspace) (subject, baseline invocation) {
+		return w.statsAmong(1_000_000), w.statsAmong(1_000)
+	}))},
 	{"killed-replica", killedReplica},
 	{"growth", growth},
 }

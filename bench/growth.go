@@ -10,7 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"time"
 
 	"fruxon/internal/base/document"
 	"fruxon/internal/base/jsontext"
@@ -19,8 +21,13 @@ import (
 
 const (
 	growthRounds = 5
+	weighings    = 3
 	// Ten is in step with the input, and a hundred is quadratic. The rest allows for sorting, caches and noise.
 	growthTarget = 15
+	// eagerCollection keeps the peak close to what is in use. By default, garbage hides the few MB of a usual input.
+	eagerCollection = "GOGC=10"
+	// spareMB of an input fit in the heap that any process has, and so never show in its peak.
+	spareMB = 4
 )
 
 // A growing input has n units, and goes in files whose names hold n.
@@ -63,23 +70,30 @@ func growth(shared *workspace, name string, rounds int) (missed error) {
 
 // compareSizes holds ten times an input against the input itself, each less what an input of one unit costs.
 func compareSizes(label string, sizes []invocation, rounds int) error {
-	costs := make([][]cost, len(sizes))
+	times := make([][]time.Duration, len(sizes))
+	peaks := make([][]float64, len(sizes))
 	for range rounds {
 		for i, size := range sizes {
-			forgetPeak()
-			took, err := size.run()
+			timed, err := size.run()
 			if err != nil {
 				return err
 			}
-			costs[i] = append(costs[i], took)
+			times[i] = append(times[i], timed.time)
+			if len(peaks[i]) == weighings {
+				continue
+			}
+			forgetPeak()
+			weighed, err := size.with(eagerCollection).run()
+			if err != nil {
+				return err
+			}
+			peaks[i] = append(peaks[i], weighed.peakMB)
 		}
 	}
-	least, usual, tenfold := typical(costs[0]), typical(costs[1]), typical(costs[2])
-	// A small input fits in the heap that any process has, so less than that is not a measure.
-	const leastMB = 4
-	return errors.Join(
-		row(label, milliseconds(tenfold.time-least.time), milliseconds(max(usual.time-least.time, 1)), growthTarget),
-		row(label+" MB", tenfold.peakMB-least.peakMB, max(usual.peakMB-least.peakMB, leastMB), growthTarget))
+	extraTime := func(size int) float64 { return milliseconds(max(median(times[size])-median(times[0]), 1)) }
+	// A late collection only ever adds to a peak, so the lowest is the truest.
+	extraMB := func(size int) float64 { return max(slices.Min(peaks[size])-slices.Min(peaks[0]), 0) + spareMB }
+	return errors.Join(row(label, extraTime(2), extraTime(1), growthTarget), row(label+" MB", extraMB(2), extraMB(1), growthTarget))
 }
 
 // forgetPeak keeps Linux from counting this process's past in its next child's peak.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"fruxon/internal/server/store/db"
@@ -39,7 +41,7 @@ func (w *workspace) listAmong(runs int) invocation {
 	return fruxon(list...).printing(`"status":"FAILED"`)
 }
 
-func fill(path string, copies int) error {
+func fill(path string, copies int, then ...string) error {
 	const span = 30 * 24 * time.Hour
 	ctx := context.Background()
 	store, err := db.OpenSQLite(ctx, path)
@@ -51,5 +53,42 @@ func fill(path string, copies int) error {
 	if _, err = store.ExecContext(ctx, "PRAGMA journal_mode = OFF; PRAGMA foreign_keys = OFF"); err == nil {
 		_, err = store.ExecContext(ctx, copyRun, copies, span.Milliseconds())
 	}
+	for _, statement := range then {
+		if err == nil {
+			_, err = store.ExecContext(ctx, statement)
+		}
+	}
 	return errors.Join(err, store.Close())
 }
+
+// copyJournal gives the copies after number $1 the real run's journal, and the others its first entry.
+const copyJournal = `
+	WITH seed AS MATERIALIZED (SELECT * FROM journal)
+	INSERT INTO journal SELECT runs.workspace, runs.id, seq, entry FROM runs CROSS JOIN seed
+	WHERE runs.id <> seed.run AND (runs.id > printf('00000000-0000-7000-8000-%012d', $1) OR seq = 1)`
+
+// statsAmong fills a home of its own with that many runs, and returns stats over the 1,000 newest, each of which called a tool.
+func (w *workspace) statsAmong(runs int) invocation {
+	const counted = 1_000
+	name := fmt.Sprint("stats-", runs)
+	home := filepath.Join(w.dir, name)
+	fruxon := func(args ...string) invocation { return w.fruxon(args...).with("FRUXON_HOME=" + home) }
+	body := filepath.Join(w.dir, name+".yaml")
+	w.once(fruxon("init", name+"-project"))
+	if w.err == nil {
+		w.err = os.WriteFile(body, []byte(remembering), 0o600)
+	}
+	w.once(fruxon("agents", "draft", "run", "assistant", "--file", body, "--restore"))
+	if w.err == nil {
+		// The newest copies join the real run in a revision that no other has.
+		older := runs - counted
+		w.err = fill(filepath.Join(home, "local.db"), runs-1, strings.ReplaceAll(copyJournal, "$1", fmt.Sprint(older)),
+			fmt.Sprintf("UPDATE runs SET origin = 'TEST', revision = 9 WHERE id > '00000000-0000-7000-8000-%012d'", older))
+	}
+	return fruxon("agents", "executions", "stats", "assistant", "--origin", "TEST", "--revision", "9").printing(`"calls":1000,`)
+}
+
+const remembering = `definition:
+  memoryConfig: {enabled: true}
+  provider: {providerId: scripted, script: [toolCalls: [{name: memory_write, arguments: {title: Drink, content: Tea}}], text: Done.]}
+`

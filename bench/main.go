@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,8 +39,8 @@ func run(binary string, rounds int, names []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	built := programs{empty: filepath.Join(scratch, "empty")}
-	if built.fruxon, err = filepath.Abs(binary); err != nil {
+	built := programs{fruxon: filepath.Join(scratch, filepath.Base(binary)), empty: filepath.Join(scratch, "empty")}
+	if err := install(binary, built.fruxon); err != nil {
 		return err
 	}
 	if err := goBuild("fruxon/bench/empty", built.empty); err != nil {
@@ -55,6 +56,21 @@ func run(binary string, rounds int, names []string) error {
 		}
 	}
 	return failures
+}
+
+// install copies a program, as a user does. Of a file that the linker has just written, Linux maps some MB that are never read.
+func install(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
 }
 
 // goBuild builds as make build does, whose other settings are in the environment.

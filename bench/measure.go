@@ -20,7 +20,8 @@ type invocation struct {
 	program, dir string
 	args, env    []string
 	want         string
-	check        func(stdout string) error // If set, it must pass too.
+	check        func(stdout string) error   // If set, it must pass too.
+	inProcess    func(context.Context) error // If set, it is timed in place of a program.
 }
 
 // printing requires text on stdout, so that a fast wrong answer is no result.
@@ -50,6 +51,11 @@ type cost struct {
 func (i invocation) run() (cost, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), hangLimit)
 	defer cancel()
+	if i.inProcess != nil {
+		started := time.Now()
+		err := i.inProcess(ctx)
+		return cost{time: time.Since(started)}, err
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, i.program, i.args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = i.dir, i.env, &stdout, &stderr, time.Second

@@ -31,7 +31,7 @@ func besideOfficial(w *workspace, name string, rounds int) error {
 	w.write("echo.agent.yaml", echoAgent)
 	w.write("body.json", checkedBody)
 	w.setUp("apply", "echo.agent.yaml")
-	official := w.officialClient()
+	official := w.pythonProgram("fruxon", officialPackages)
 	server := w.serve()
 	if w.err != nil {
 		return w.err
@@ -65,17 +65,19 @@ func besideOfficial(w *workspace, name string, rounds int) error {
 	return nil
 }
 
-// officialClient installs it in .cache, once. pip compiles its bytecode, as it would for any user.
-func (w *workspace) officialClient() string {
-	dir, err := filepath.Abs(filepath.Join(".cache", "bench", strings.Join(officialPackages, "+")))
+// pythonProgram installs packages in .cache, once, and returns a program's path. pip compiles their bytecode, as it would for any user.
+func (w *workspace) pythonProgram(program string, packages []string) string {
+	dir, err := filepath.Abs(filepath.Join(".cache", "bench", strings.Join(packages, "+")))
 	w.err = errors.Join(w.err, err)
 	marker := filepath.Join(dir, ".complete")
 	if _, err := os.Stat(marker); err != nil {
 		w.once(w.program("python3", "-m", "venv", dir).withUserSettings())
-		w.once(w.program(filepath.Join(dir, "bin", "pip"), append([]string{"install", "--only-binary", ":all:", "--no-input", "--disable-pip-version-check"}, officialPackages...)...).withUserSettings())
+		w.once(w.program(filepath.Join(dir, "bin", "pip"), append([]string{
+			"install", "--only-binary", ":all:", "--no-input", "--disable-pip-version-check",
+		}, packages...)...).withUserSettings())
 		if w.err == nil {
 			w.err = os.WriteFile(marker, nil, 0o600)
 		}
 	}
-	return filepath.Join(dir, "bin", "fruxon")
+	return filepath.Join(dir, "bin", program)
 }

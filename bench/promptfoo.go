@@ -23,7 +23,7 @@ const (
 
 	liveCases   = 200
 	concurrency = "4" // promptfoo's default.
-	timeAim     = 0.1
+	timeAim     = 1.0 / 15
 	memoryAim   = 0.25
 
 	modelAnswer     = "It has shipped."

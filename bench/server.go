@@ -20,7 +20,7 @@ func (w *workspace) serve(env ...string) (s served) {
 	if w.err != nil {
 		return s
 	}
-	bootstrap, err := w.fruxon("serve", "bootstrap").start(&s)
+	bootstrap, err := w.fruxon("serve", "bootstrap").with(env...).start(&s)
 	if err == nil {
 		err = bootstrap.Wait()
 	}

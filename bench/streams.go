@@ -31,7 +31,10 @@ const (
 )
 
 // concurrentStreams has one server hold many runs at once, and checks every frame of each.
-func concurrentStreams(w *workspace, name string, _ int) error {
+func concurrentStreams(w *workspace, name string, _ int) error { return measureStreams(w, name, "") }
+
+// measureStreams uses the workspace's own SQLite, unless it is given a database.
+func measureStreams(w *workspace, name, database string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), streamLimit)
 	defer cancel()
 	var answer strings.Builder
@@ -43,9 +46,16 @@ func concurrentStreams(w *workspace, name string, _ int) error {
 	env := modelAt(model.URL)
 	w.setUp("init")
 	w.write("desk.agent.yaml", "id: desk\ndefinition: {userPrompt: {template: Hello}, provider: {providerId: openai, model: fake-model}}\n")
-	w.once(w.fruxon("apply", "desk.agent.yaml").with(env...))
+	if database != "" {
+		env = append(env, "FRUXON_DATABASE_URL="+database)
+	}
 	server := w.serve(env...)
 	if w.err != nil {
+		return w.err
+	}
+	w.once(w.fruxon("apply", "desk.agent.yaml").with("FRUXON_BASE_URL="+server.URL, "FRUXON_WORKSPACE=team", "FRUXON_TOKEN="+server.Token))
+	if w.err != nil {
+		server.stop()
 		return w.err
 	}
 

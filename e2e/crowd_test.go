@@ -90,7 +90,8 @@ func TestACrowdOnAFreshWorkspaceLosesNothing(t *testing.T) {
 	d.fruxon(&settings, "config", "list")
 	d.fruxon(&again, "apply", ".", "--dry-run")
 	changes := slices.DeleteFunc(again.Results, func(o project.Outcome) bool { return o.Action == project.Unchanged })
-	if len(tools) != crowd || settings.Workspace != "local" || len(settings.Relays) != 1 || len(changes) > 0 {
+	// The starter project has a tool too.
+	if len(tools) != crowd+1 || settings.Workspace != "local" || len(settings.Relays) != 1 || len(changes) > 0 {
 		t.Errorf("%d tools, the settings %+v, and left to apply: %+v", len(tools), settings, changes)
 	}
 }

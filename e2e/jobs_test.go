@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,14 +26,14 @@ type job struct {
 }
 
 // inherited are the variables that a job gets from its script, beside the fixed ones.
-var inherited = []string{"PATH", "FRUXON_HOME", "FRUXON_WORKSPACE", "FRUXON_BASE_URL", "FRUXON_TOKEN", "FRUXON_DATABASE_URL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
+var inherited = []string{"GATEWAY_KEY", "STORE_ADDRESS", "PATH", "FRUXON_PYTHON", "FRUXON_HOME", "FRUXON_WORKSPACE", "FRUXON_BASE_URL", "FRUXON_TOKEN", "FRUXON_DATABASE_URL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"}
 
 func startJob(ts *testscript.TestScript, s *script, args []string) {
 	name := args[0]
 	// The shell finds the program on the script's PATH, and then becomes it.
 	j := &job{line: args[1:], process: exec.Command("sh", append([]string{"-c", `exec "$@"`, "sh"}, args[1:]...)...), ended: make(chan error, 1)}
 	j.process.Dir, j.process.Env = ts.MkAbs("."), environment(ts.Getenv("WORK"))
-	for _, variable := range inherited {
+	for _, variable := range slices.Concat(inherited, spanVariables) {
 		j.process.Env = append(j.process.Env, variable+"="+ts.Getenv(variable))
 	}
 	create := func(suffix string) *os.File {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -143,7 +144,7 @@ func (d desk) column(query string, args ...any) []string {
 	database, err := sql.Open("sqlite", d.path(deskDatabase))
 	d.check(err)
 	defer database.Close()
-	found, err := db.All(d.Context(), database, db.Single[string], query, args...)
+	found, err := db.All(d.Context(), plainDatabase{database}, db.Single[string], query, args...)
 	d.check(err)
 	return found
 }
@@ -159,4 +160,11 @@ func (d desk) read(name string) string {
 	data, err := os.ReadFile(d.path(name))
 	d.check(err)
 	return string(data)
+}
+
+// plainDatabase is a file that a test opened itself, as a db.Querier.
+type plainDatabase struct{ *sql.DB }
+
+func (p plainDatabase) QueryRowContext(ctx context.Context, query string, args ...any) db.Row {
+	return p.DB.QueryRowContext(ctx, query, args...)
 }

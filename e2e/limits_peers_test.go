@@ -125,7 +125,7 @@ func TestToolAnswersAreLimited(t *testing.T) {
 	noisy.capMB = 250
 	chatty := remote("tools/call", pours(eventsType, "", providertest.Events(`{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"`+strings.Repeat("x", 100_000)+`"}}`)), "no answer within")
 	chatty.env = []string{"FRUXON_TOOL_CALL_TIMEOUT=1s"}
-	httpTool := calls("", "get", "{}", "cut here, at 64 KB")
+	httpTool := calls("", "get", "{}", "cut here, at 32768 KB")
 	httpTool.files["shop.yaml"] = "id: kit"
 	httpTool.files["get.yaml"] = "{id: get, descriptor: {apiTool: {url: '" + listen(t, endless("text/plain", "", "x")) + "'}}}"
 	httpTool.files["a.yaml"] = strings.Replace(httpTool.files["a.yaml"], "mcpServers: [kit]", "tools: [toolKey: {integrationId: kit, id: get}]", 1)

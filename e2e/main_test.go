@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"fruxon/internal/tool/toolbox/testserver"
+	"fruxon/internal/tool/mcp/testserver"
 )
 
 // root is the checkout, and programs the folder of the binaries built from it.

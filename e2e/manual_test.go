@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,13 +20,14 @@ var (
 )
 
 // selfContained are the pages whose sh blocks need nothing but an empty folder.
-var selfContained = []string{"evaluation.md", "skills.md"}
+var selfContained = []string{"compatibility.md", "evaluation.md", "runs.md", "skills.md", "tutorial.md"}
 
 func TestTheManualLeadsOnlyToWhatExists(t *testing.T) {
 	t.Parallel()
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	howTos, _ := filepath.Glob(filepath.Join(root, "docs", "how-to", "*.md"))
 	examples, _ := filepath.Glob(filepath.Join(root, "examples", "*", "*.md"))
-	for _, page := range slices.Concat(pages, examples, []string{filepath.Join(root, "README.md")}) {
+	for _, page := range slices.Concat(pages, howTos, examples, []string{filepath.Join(root, "README.md")}) {
 		t.Run(strings.TrimPrefix(page, root+"/"), func(t *testing.T) {
 			t.Parallel()
 			markdown, prose := readPage(t, page)
@@ -38,6 +40,21 @@ func TestTheManualLeadsOnlyToWhatExists(t *testing.T) {
 				runShown(t, t.TempDir(), shown)
 			}
 		})
+	}
+}
+
+func TestTheManualIndexListsEveryPage(t *testing.T) {
+	t.Parallel()
+	manual := filepath.Join(root, "docs")
+	index, _ := readPage(t, filepath.Join(manual, "README.md"))
+	err := fs.WalkDir(os.DirFS(manual), ".", func(page string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(page, ".md") && page != "README.md" && !strings.Contains(index, "]("+page+")") {
+			t.Errorf("docs/README.md has no link to %s", page)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -97,6 +97,11 @@ func losses(path string, then, now any) (found []string) {
 	return []string{fmt.Sprintf("%s was %s, and is %s", path, jsontext.Of(then), jsontext.Of(now))}
 }
 
+func TestAReleasesRunsCountInStatsAndMatchFilters(t *testing.T) {
+	t.Parallel()
+	runScript(t, filepath.Join("releases", "across.txtar"), nil, func(env *testscript.Env) error { return releases(t)[0].unpack(env.WorkDir) })
+}
+
 // ask runs the release's questions in a copy of its workspace, and returns a line for each answer.
 func (r release) ask(t *testing.T) (answers [][]byte) {
 	ask := func(ts *testscript.TestScript, _ bool, args []string) {
@@ -126,10 +131,13 @@ func (r release) wantEveryTableFilled(t *testing.T) {
 	database, err := sql.Open("sqlite", filepath.Join(work, deskDatabase))
 	must(t, err)
 	defer database.Close()
-	tables, err := db.All(t.Context(), database, db.Single[string], "SELECT name FROM sqlite_schema WHERE type = 'table'")
+	tables, err := db.All(t.Context(), plainDatabase{database}, db.Single[string], "SELECT name FROM sqlite_schema WHERE type = 'table'")
 	if must(t, err); len(tables) == 0 {
 		t.Error("the database has no tables")
 	}
+	// Their rows count only while a process is at work.
+	passing := []string{"evaluation_plans", "reservations", "apply_turns"}
+	tables = slices.DeleteFunc(tables, func(table string) bool { return slices.Contains(passing, table) })
 	for _, table := range tables {
 		if rows, err := db.Single[int](database.QueryRow("SELECT count(*) FROM " + table)); rows == 0 {
 			t.Errorf("the table %s is empty (%v): have releases/write.txtar fill it", table, err)

@@ -53,7 +53,7 @@ func TestWriteRelease(t *testing.T) {
 
 // pack keeps the home and the project, less what names this machine.
 func (r release) pack(work string) error {
-	if err := anonymize(filepath.Join(work, deskDatabase)); err != nil {
+	if err := anonymize(filepath.Join(work, deskDatabase), work); err != nil {
 		return err
 	}
 	files := fstest.MapFS{}
@@ -83,10 +83,17 @@ func (r release) pack(work string) error {
 	return errors.Join(archive.AddFS(files), archive.Close(), os.WriteFile(r.path(workspaceFile), packed.Bytes(), 0o644))
 }
 
-func anonymize(path string) error {
+func anonymize(path, work string) error {
 	database, err := sql.Open("sqlite", path)
 	if err != nil {
 		return err
+	}
+	// A run and its questions name the folder that it began in.
+	columns := map[string]string{"run_inputs": "input", "runs": "tally", "journal": "entry", "frames": "data", "gates": "content"}
+	for table, column := range columns {
+		if _, err := database.Exec(fmt.Sprintf("UPDATE %s SET %s = replace(%[2]s, ?, ?)", table, column), work, packedWork); err != nil {
+			return errors.Join(err, database.Close())
+		}
 	}
 	_, err = database.Exec("UPDATE runs SET machine = 'writer'; VACUUM")
 	return errors.Join(err, database.Close())

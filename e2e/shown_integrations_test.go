@@ -12,10 +12,16 @@ echo example-key > key.txt
 		withConfig = withTool + "fruxon integrations configs create custom_shop --name live --stdin < key.txt"
 	)
 	exampleSetUp["integrations create"] = files
-	for _, path := range []string{"integrations get", "integrations delete", "integrations configs create", "tools create", "tools delete"} {
+	for _, path := range []string{"integrations get", "integrations delete", "integrations configs create", "tools create", "tools update", "tools delete"} {
 		exampleSetUp[path] = withTool
 	}
-	for _, path := range []string{"integrations configs list", "integrations configs delete"} {
+	for _, path := range []string{"tools approve", "tools revoke"} {
+		exampleSetUp[path] = withTool +
+			"echo '{id: rates, descriptor: {codeTool: {code: result = 1, network: true}}}' > rates.yaml\n" +
+			"fruxon tools create custom_shop --file rates.yaml"
+	}
+	for _, path := range []string{"integrations configs list", "integrations configs get", "integrations configs delete"} {
 		exampleSetUp[path] = withConfig
 	}
+	exampleSetUp["integrations configs update"] = withConfig + "\necho 'displayName: production' > changes.yaml"
 }

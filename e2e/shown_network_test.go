@@ -39,6 +39,9 @@ MEMORY=$(fruxon agents memory list assistant -o id)`
 			exampleSetUp["agents "+path] = setUp
 		}
 	}
+	for _, verb := range []string{"get", "search", "documents", "delete"} {
+		exampleSetUp["assets "+verb] = "ASSET=$(fruxon assets create --file prompt.md -o id)"
+	}
 	exampleSetUp["agents sandbox stream"] = withSandbox + `fruxon agents sandbox turn "$SANDBOX" --text Hello`
 	exampleSetUp["agents sandbox answer"] = withAdvisor + `SANDBOX=$(fruxon agents sandbox open support -o id)
 fruxon agents sandbox turn "$SANDBOX" --text Hello` + findConsult

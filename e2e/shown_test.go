@@ -47,8 +47,9 @@ declare -p RECORD SESSION FAILED_RECORD > .variables
 `
 
 const (
-	withBudget  = `fruxon agents budget set assistant --origin TEST --amount 5`
-	withGateway = `export GATEWAY_KEY=gateway-key
+	withBudget    = `fruxon agents budget set assistant --origin TEST --amount 5`
+	withWorkspace = `fruxon serve bootstrap --name acme --database team.db`
+	withGateway   = `export GATEWAY_KEY=gateway-key
 fruxon llm-providers configs create openai --name gateway --address "$OPENAI_BASE_URL" --key-env GATEWAY_KEY`
 	// The time limit ends the worker if the example does not.
 	withRunningRecord = `fruxon tools add kit --command testserver
@@ -64,6 +65,9 @@ var exampleSetUp = map[string]string{
 	"agents executions cancel":     withRunningRecord,
 	"llm-providers configs delete": withGateway,
 	"llm-providers configs test":   withGateway,
+	"serve allow":                  withWorkspace,
+	"serve allowances":             withWorkspace,
+	"serve disallow":               withWorkspace + "\nfruxon serve allow --name acme --database team.db --tool kit",
 	"tools add":                    `ln -s "$(command -v orders-server)" .`,
 	"tools remove":                 `fruxon tools add orders --command orders-server`,
 	"tools secret set":             "fruxon tools add search --command testserver --env SEARCH_KEY\necho example-key > key.txt",
@@ -221,6 +225,7 @@ func loopbackOnly(t *testing.T) []string {
 	}))
 	t.Cleanup(proxy.Close)
 	variables, model := []string{"HTTP_PROXY=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL}, providertest.Start(t)
+	variables = append(variables, "WIKI_URL="+startWiki(t).URL+"/mcp")
 	for _, info := range provider.All() {
 		if info.ID != provider.Scripted {
 			variables = append(variables, info.BaseURLVariable+"="+model.URL, info.KeyVariable+"=key-of-"+info.ID+"-0123456789")

@@ -128,7 +128,7 @@ func TestNoCommandPassesOnEscapes(t *testing.T) {
 func TestOnlyTheCommandLayerHoldsTheTerminal(t *testing.T) {
 	direct := regexp.MustCompile(`os\.Std(out|err)\b|fmt\.Print|\blog\.(Print|Fatal)|slog\.(Debug|Info|Warn|Error|Default)\(`)
 	// These write to a pipe of their parent's.
-	children := []string{"machine/keychain/helper.go", "server/embedded/worker.go", "tool/toolbox/testserver/"}
+	children := []string{"machine/keychain/helper.go", "server/embedded/worker.go", "tool/confine/helper.go", "tool/mcp/testserver/"}
 	internal := os.DirFS(filepath.Join(root, "internal"))
 	err := fs.WalkDir(internal, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || slices.ContainsFunc(children, func(child string) bool { return strings.HasPrefix(path, child) }) {

@@ -28,6 +28,7 @@ type script struct {
 	jobs    map[string]*job
 	relays  map[string]*relaytest.Relay
 	driver  *mcpDriver
+	spans   *collector
 }
 
 type scriptKey struct{}
@@ -42,11 +43,14 @@ type scriptKey struct{}
 //	replace FILE OLD NEW    edit a file
 //	model FILE              serve these replies as every live provider
 //	requests                put what that model received on stdout
+//	until-asked N           wait until that model has received N requests
 //	hosted FILE             serve these routes as the hosted workspace acme
 //	received                put its requests since the last time on stdout
 //	relay VAR [FAULT] [CAP] start a Nostr relay, and set the variable to its address
 //	hold VAR FILE           sign these events, and store them in that relay
 //	record VAR              put its events, and the labels of what it heard, on stdout
+//	collector [FAULT]       export spans to one that works, or is dead, silent or refusing
+//	spans N                 wait for N spans since the last time, and put them on stdout
 //	start JOB PROGRAM ARGS  run it in the background, into JOB.out and JOB.err
 //	serve [ARGS]            start a server on a free port as the job serve, and set SERVER_URL
 //	team                    serve the local workspace, and use it from then on as team, with the owner's key
@@ -87,6 +91,11 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	})
 	add("replace", 3, replace)
 	add("model", 1, serveModel)
+	add("until-asked", 1, func(ts *testscript.TestScript, s *script, args []string) {
+		count, err := strconv.Atoi(args[0])
+		ts.Check(err)
+		eventually(ts, "the model is asked", func() bool { return len(s.model.Requests()) >= count })
+	})
 	add("requests", 0, func(ts *testscript.TestScript, s *script, _ []string) {
 		s.streams = false
 		fmt.Fprintf(ts.Stdout(), "%s\n", jsontext.Of(s.model.Requests()))
@@ -96,6 +105,8 @@ func verbs() map[string]func(*testscript.TestScript, bool, []string) {
 	add("relay", 1, startRelay)
 	add("hold", 2, holdEvents)
 	add("record", 1, showRelay)
+	add("collector", 0, startCollector)
+	add("spans", 1, showSpans)
 	add("start", 2, startJob)
 	add("serve", 0, startServer)
 	add("team", 0, joinTeam)

@@ -4,7 +4,10 @@ package interop
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/base64"
 	"encoding/json"
+	"image/png"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -82,8 +85,14 @@ func TestEverythingSendsItsImageOnToTheModel(t *testing.T) {
 	}
 	source, err := os.ReadFile(filepath.Join(npmInstall(t, everythingPackage), "../@modelcontextprotocol/server-everything/dist/tools/get-tiny-image.js"))
 	must(t, err)
-	if !strings.Contains(string(source), `"`+string(match[1])+`"`) {
-		t.Errorf("the model got another image than the server holds: %s", match[1])
+	held, err := base64.StdEncoding.DecodeString(string(regexp.MustCompile(`iVBOR[^"]+`).Find(source)))
+	must(t, err)
+	sent, err := base64.StdEncoding.DecodeString(string(match[1]))
+	must(t, err)
+	// The server's image has a colour profile with a wrong checksum, which is left out.
+	_, pixels, _ := bytes.Cut(held, []byte("IDAT"))
+	if _, err := png.Decode(bytes.NewReader(sent)); err != nil || len(pixels) == 0 || !bytes.HasSuffix(sent, pixels) {
+		t.Errorf("the model got another image than the server holds (%v): %s", err, match[1])
 	}
 }
 

@@ -3,13 +3,20 @@
 package interop
 
 import (
+	"bytes"
+	"encoding/base64"
 	"errors"
+	"image"
+	"image/png"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/model/provider/providertest"
 )
 
 // withFilesystem returns the one folder that the server may use. It does not exist yet.
@@ -97,4 +104,46 @@ func TestFilesystemThatCannotStartSaysWhy(t *testing.T) {
 		t.Errorf("the tool is not reported as missing:\n%s", run.raw)
 	}
 	wantContains(t, run.raw, "directories are accessible")
+}
+
+// The server would serve the whole home folder, so each refusal here is the kernel's.
+func TestFilesystemConfinedReachesOnlyWhatIsAllowed(t *testing.T) {
+	t.Parallel()
+	s := withRegistries(t, t.TempDir())
+	note := s.write("note.txt", "a note")
+	add := []string{"tools", "add", "files", "--from", "npm:@modelcontextprotocol/server-filesystem@2026.8.31", "--arg", s.home, "--replace"}
+	try := func(wantExit int, function, path string, more ...string) string {
+		return s.fruxon(wantExit, append([]string{"tools", "run", "files", "--yes", "--tool", function, "-p", "path=" + path}, more...)...).stdout
+	}
+	catalog := filepath.Join(s.home, "fruxon", "tools.json")
+
+	s.fruxon(0, append(add, "--confine", "--allow-write", "out")...)
+	wantContains(t, try(0, "read_text_file", note), "a note")
+	try(0, "write_file", filepath.Join(s.home, "out", "new.txt"), "-p", "content=new")
+	wantContains(t, try(1, "write_file", note, "-p", "content=new"), "EACCES")
+	wantContains(t, try(1, "read_text_file", catalog), "EACCES")
+
+	s.fruxon(0, add...)
+	try(0, "write_file", note, "-p", "content=new")
+	try(0, "read_text_file", catalog)
+}
+
+func TestFilesystemImageReachesTheModelOnlyAsAnImage(t *testing.T) {
+	s, folder := withFilesystem(t)
+	var picture bytes.Buffer
+	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 64, 48))))
+	path := s.write(filepath.Join(filepath.Base(folder), "chart.png"), picture.String())
+	read := providertest.ToolCall{Name: "files__read_media_file", Arguments: jsontext.Of(object{"path": path})}
+	model := providertest.Start(t, providertest.Reply{ToolCalls: []providertest.ToolCall{read}}, providertest.Reply{Text: "A chart."})
+	s.setenv("OPENAI_BASE_URL", model.URL)
+	s.deploy("clerk", object{"provider": object{"providerId": "openai", "model": providertest.Model}, "mcpServers": []string{"files"}})
+	s.ask(0, "clerk", "Go", "--strict")
+
+	requests := model.Requests()
+	sent, encoded := string(requests[len(requests)-1].Body), base64.StdEncoding.EncodeToString(picture.Bytes())
+	wantContains(t, sent, `"data:image/png;base64,`+encoded+`"`)
+	// The server repeats the bytes in structuredContent.
+	if copies := strings.Count(sent, encoded[:24]); copies != 1 {
+		t.Errorf("the model got the image's base64 %d times: %s", copies, sent)
+	}
 }

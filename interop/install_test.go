@@ -8,7 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -51,6 +53,24 @@ func condaInstallAt(t *testing.T, prefix string, packages ...string) {
 	cmd := exec.Command("micromamba", append(args, packages...)...)
 	cmd.Env = append(os.Environ(), "MAMBA_ROOT_PREFIX="+filepath.Join(repository, ".cache", "mamba"), "MAMBA_REGISTER_ENVS=false")
 	mustRun(t, cmd)
+}
+
+// Only one apt-get can run at a time.
+var aptTurn sync.Mutex
+
+// aptInstall installs Debian's packages, unless the programs are on PATH already.
+func aptInstall(t *testing.T, programs []string, packages ...string) {
+	t.Helper()
+	aptTurn.Lock()
+	defer aptTurn.Unlock()
+	lacking := func(program string) bool { _, err := exec.LookPath(program); return err != nil }
+	if !slices.ContainsFunc(programs, lacking) {
+		return
+	}
+	mustRun(t, exec.Command("apt-get", "update"))
+	install := exec.Command("apt-get", append([]string{"install", "--yes", "--no-install-recommends"}, packages...)...)
+	install.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")
+	mustRun(t, install)
 }
 
 // cached returns a folder in .cache that is named after its inputs, and calls

@@ -4,7 +4,6 @@ package interop
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,22 +18,11 @@ printf %s "$DBUS_SESSION_BUS_ADDRESS" > bus.new && mv bus.new bus
 cat
 kill $! && wait`
 
-func installSecretService(t *testing.T) {
-	t.Helper()
-	lacking := func(program string) bool { _, err := exec.LookPath(program); return err != nil }
-	if !slices.ContainsFunc([]string{"dbus-run-session", "dbus-send", "gnome-keyring-daemon", "secret-tool"}, lacking) {
-		return
-	}
-	mustRun(t, exec.Command("apt-get", "update"))
-	install := exec.Command("apt-get", "install", "--yes", "--no-install-recommends", "dbus", "gnome-keyring", "libsecret-tools")
-	install.Env = append(os.Environ(), "DEBIAN_FRONTEND=noninteractive")
-	mustRun(t, install)
-}
-
 // useSecretService gives the sandbox a session bus and a keyring of its own.
 func (s *sandbox) useSecretService() {
 	s.t.Helper()
-	installSecretService(s.t)
+	aptInstall(s.t, []string{"dbus-run-session", "dbus-send", "gnome-keyring-daemon", "secret-tool"},
+		"dbus", "gnome-keyring", "libsecret-tools")
 	s.env = slices.DeleteFunc(s.env, func(entry string) bool { return strings.HasPrefix(entry, "FRUXON_KEYRING") })
 	s.setenv("XDG_RUNTIME_DIR", filepath.Dir(s.write("run/keep", "")))
 	session := s.command("dbus-run-session", "--", "sh", "-c", keyringSession)

@@ -5,36 +5,41 @@ package interop
 import (
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
 const (
-	modelRepository = "HuggingFaceTB/SmolLM2-135M-Instruct"
+	modelRepository = "HuggingFaceTB/SmolLM2-360M-Instruct"
 	modelName       = "smollm2"
 )
 
-// What a model says is logged, not judged: the checks hold for any model.
+// The model must call a tool and keep to a schema. What else it says is logged, not judged.
 func TestLiveLlamaServer(t *testing.T) {
 	address := startLlama(t)
-	withAgent := func(t *testing.T, definition object) *sandbox {
+	withAgent := func(t *testing.T, api string, definition object) *sandbox {
 		s := newSandbox(t)
 		s.setenv("OPENAI_BASE_URL", address)
-		definition["provider"] = object{"providerId": "openai", "model": modelName}
+		definition["provider"] = object{"providerId": "openai", "model": modelName, "api": api}
 		s.deploy("assistant", definition)
 		return s
 	}
 
 	t.Run("plain", func(t *testing.T) {
-		wantLive(t, withAgent(t, object{}).ask(0, "assistant", "What is the capital of France?"))
+		wantLive(t, withAgent(t, "responses", object{}).ask(0, "assistant", "What is the capital of France?"))
 	})
 
 	t.Run("session", func(t *testing.T) {
 		const question = "What is my name?"
-		s := withAgent(t, object{})
+		s := withAgent(t, "chat", object{})
 		first := s.ask(0, "assistant", "Hello, my name is Ada.")
 		second := s.ask(0, "assistant", question, "--session", first.last().SessionID)
 		before, with, without := wantLive(t, first), wantLive(t, second), wantLive(t, s.ask(0, "assistant", question))
@@ -47,30 +52,58 @@ func TestLiveLlamaServer(t *testing.T) {
 		}
 	})
 
-	t.Run("tool", func(t *testing.T) {
-		const request = "Look up order A-1002."
-		s := withAgent(t, object{"tools": []object{{"toolKey": object{"integrationId": "orders", "id": "lookup_order"}}}})
-		s.fruxon(0, "tools", "add", "orders", "--command", build(t, "./examples/orders/server"))
-		with := wantLive(t, s.ask(0, "assistant", request))
-		without := wantLive(t, withAgent(t, object{}).ask(0, "assistant", request))
-		if with.InputTokens <= without.InputTokens {
-			t.Errorf("input tokens: %d with the tool, %d without, so the model never saw it", with.InputTokens, without.InputTokens)
-		}
-	})
-
-	t.Run("demo", func(t *testing.T) {
-		cmd := exec.Command("make", "-C", repository, "demo", "MODEL=openai/"+modelName)
-		cmd.Env = append(os.Environ(), "OPENAI_BASE_URL="+address, "OPENAI_API_KEY=")
-		var frames strings.Builder
-		for line := range strings.Lines(mustRun(t, cmd)) {
-			if strings.HasPrefix(line, `{"type":`) {
-				frames.WriteString(line)
-			} else if strings.HasPrefix(line, "The ") {
-				t.Log(strings.TrimSpace(line))
+	for _, api := range []string{"chat", "responses"} {
+		t.Run("demo on "+api, func(t *testing.T) {
+			front, paths := watch(t, address)
+			cmd := exec.Command("make", "-C", repository, "demo", "MODEL=openai/"+modelName, "API="+api)
+			cmd.Env = append(os.Environ(), "OPENAI_BASE_URL="+front, "OPENAI_API_KEY=")
+			run := framesIn(t, mustRun(t, cmd))
+			wantLive(t, run)
+			wantContains(t, run.result("lookup_order", "succeeded"), "Desk lamp")
+			for _, path := range paths() {
+				wantContains(t, path, api)
 			}
+		})
+	}
+
+	// The prompt alone does not get JSON from this model, so the server must have enforced the schema.
+	// Only Chat can show that: llama.cpp ignores text.format on Responses.
+	t.Run("schema", func(t *testing.T) {
+		moods := []string{"mood_glad_7", "mood_cross_3", "mood_flat_5"}
+		schema := object{
+			"type": "object", "properties": object{"mood": object{"type": "string", "enum": moods}},
+			"required": []string{"mood"}, "additionalProperties": false,
 		}
-		wantLive(t, output{t: t, stdout: frames.String()}.stream())
+		s := withAgent(t, "chat", object{"outputContract": object{"format": "JSON", "schema": schema}})
+		run := s.ask(0, "assistant", "My parcel is lost again. How do I feel?")
+		wantLive(t, run)
+		var reply map[string]string
+		output{t: t, stdout: run.text()}.decode(&reply)
+		if len(reply) != 1 || !slices.Contains(moods, reply["mood"]) || len(run.all("step_trace")) != 1 {
+			t.Errorf("want one of %v from one model turn, with no repair:\n%s", moods, run.raw)
+		}
 	})
+}
+
+// watch puts a proxy before a server, to learn the paths that are asked for.
+func watch(t *testing.T, address string) (front string, paths func() []string) {
+	t.Helper()
+	target, err := url.Parse(strings.TrimSuffix(address, "/v1"))
+	must(t, err)
+	var mu sync.Mutex
+	var asked []string
+	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		mu.Lock()
+		defer mu.Unlock()
+		asked = append(asked, r.In.URL.Path)
+		r.SetURL(target)
+	}})
+	t.Cleanup(proxy.Close)
+	return proxy.URL + "/v1", func() []string {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(asked)
+	}
 }
 
 // wantLive checks a finished run, and returns its usage frame.

@@ -4,6 +4,8 @@ package interop
 
 const asWritten = "Our body stays as its author wrote it, and theirs gains an empty value for each key left out."
 
+const inToolsGet = "Our list has what the model sees, and tools get has the definition."
+
 // officialSteps run in order, and later ones use what earlier ones made.
 var officialSteps = []officialStep{
 	{line: "login --token $TOKEN --workspace team --base-url $URL"},
@@ -18,7 +20,7 @@ var officialSteps = []officialStep{
 	{line: "agents schema echo", want: `"name":"q"`},
 	{line: "agents validate echo -p q=Hi", want: `"valid":true`},
 	{line: "agents validate echo -p z=Hi", exit: 12, want: "missing_required"},
-	{line: "agents check echo", want: `"overall"`},
+	{line: "agents check echo", want: `"overall":"warn"`}, // Both clients warn until a trigger is bound.
 	{line: "agents revisions get echo 1", want: "Hello."},
 	{line: "agents revisions get echo 1 --as-draft", want: "Hello.", lacks: map[string]string{
 		".comment": asWritten, ".assets": asWritten, ".slots": asWritten, ".integrationSlots": asWritten, ".integrationBindings": asWritten,
@@ -37,7 +39,28 @@ var officialSteps = []officialStep{
 	{line: "agents tests watch echo", until: "stream_live", want: `"stopped"`},
 	{line: "agents tests delete echo $CHAT --yes"},
 	{line: "datasets create greetings --file samples.csv", setUp: true, keep: "DATASET=id"},
-	{line: "agents draft evaluate echo --dataset $DATASET --yes", want: `"status"`},
+	{line: "agents draft evaluate echo --list-datasets", want: "greetings"},
+	{line: "agents draft evaluate echo --dataset $DATASET --yes", want: `"status"`, keep: "EVALUATION=id"},
+	{line: "agents evaluations get echo $EVALUATION --wait", want: `"status":"COMPLETED"`},
+	{line: "agents evaluations samples echo $EVALUATION --outcome same", ours: "agents evaluations samples echo $EVALUATION", want: `"outcome":"TIE"`},
+	{line: "agents draft discard echo --yes", want: `"discarded":true`, differs: map[string]string{
+		"If-Match": "We send the version, so that an edit made meanwhile is not discarded.",
+	}},
+
+	{line: "integrations create --file shop.json", want: "custom_shop", lacks: map[string]string{"CUSTOM.tags": "Our integrations have none."}},
+	{line: "tools create custom_shop --file order.json", setUp: true},
+	{line: "tools list custom_shop --type API", want: `"actionType":"READ_ONLY"`, lacks: map[string]string{
+		"[].descriptor": inToolsGet, "[].descriptor.apiTool": inToolsGet, "[].descriptor.apiTool.url": inToolsGet,
+		"[].parametersMetadata": inToolsGet, "[].integrationId": inToolsGet,
+	}},
+	{line: "integrations configs create custom_shop -p region=eu", setUp: true, keep: "CONFIG=id"},
+	{line: "integrations configs update custom_shop $CONFIG --file changes.json", want: `"region":"us"`},
+	{line: "integrations configs publish custom_shop $CONFIG --note Moved --yes", want: `"configId"`},
+	{line: "integrations configs get custom_shop $CONFIG", want: `"region":"us"`},
+	{line: "skills list --query money --type custom", want: `"id":"refunds"`},
+	{line: "assets create --file samples.csv", keep: "ASSET=id"},
+	{line: "assets wait $ASSET", want: `"status":"COMPLETED"`},
+	{line: "assets search $ASSET --query Hello", want: "samples.csv"},
 
 	{line: "agents budget set echo --amount 5 --enforce", want: ":5"},
 	{line: "agents budget get echo", want: ":5"},
@@ -57,6 +80,7 @@ var officialSteps = []officialStep{
 	{line: "participants list", want: "Sage"},
 	{line: "participants get $ADA", want: "Ada"},
 	{line: "participants bind $ADA desk"},
+	{line: "agents roster desk", want: "Ada"},
 	{line: "capabilities create --file capability.json", keep: "CAPABILITY=id"},
 	{line: "capabilities list", want: "refunds"},
 	{line: "consult-pins create --file pin.json", keep: "PIN=id"},
@@ -79,6 +103,7 @@ var officialSteps = []officialStep{
 	{line: "agents memory forget-subject desk $ADA --yes"},
 
 	{line: "triggers create --file hook.json", setUp: true, keep: "TRIGGER=id"},
+	{line: "agents check echo", want: `"overall":"ok"`},
 	{line: "agents sandbox open echo", setUp: true, keep: "SESSION=sessionId"},
 	{line: "agents sandbox fire $SESSION --trigger $TRIGGER", want: "accepted"},
 	{line: "agents sandbox stream $SESSION", want: `"text":"Hello."`},

@@ -51,13 +51,17 @@ var teamFiles = map[string]string{
 	"clerk.agent.yaml": `{id: clerk, definition: {tools: [{toolKey: {integrationId: kit, id: write}, humanApproval: {}}],
   provider: {providerId: scripted, script: [toolCalls: [{name: write, arguments: {text: one}}], text: Written.]}}}`,
 	// The official lint wants a provider config, which a scripted model cannot have. This body is never run.
-	"body.json":       `{"definition": {"provider": {"providerId": "openai", "model": "any", "tenantConfigId": "00000000-0000-4000-8000-000000000000"}}}`,
-	"ada.json":        `{"kind": "PERSON", "displayName": "Ada"}`,
-	"sage.json":       `{"kind": "AI_AGENT", "displayName": "Sage", "relatedAgentId": "echo", "agentIds": ["desk"]}`,
-	"capability.json": `{"name": "refunds", "area": "billing", "description": "Money back"}`,
-	"hook.json":       `{"kind": "WEBHOOK", "displayName": "Hook", "bindings": [{"agentId": "echo", "parameterMappings": [{"parameterName": "q", "kind": "LITERAL", "value": "Hi"}]}]}`,
-	"pin.json":        `{"agentId": "desk", "capability": "refunds", "participantId": "Sage"}`,
-	"samples.csv":     "q,expected\nHi,Hello.\n",
+	"body.json":             `{"definition": {"provider": {"providerId": "openai", "model": "any", "tenantConfigId": "00000000-0000-4000-8000-000000000000"}}}`,
+	"ada.json":              `{"kind": "PERSON", "displayName": "Ada"}`,
+	"sage.json":             `{"kind": "AI_AGENT", "displayName": "Sage", "relatedAgentId": "echo", "agentIds": ["desk"]}`,
+	"capability.json":       `{"name": "refunds", "area": "billing", "description": "Money back"}`,
+	"hook.json":             `{"kind": "WEBHOOK", "displayName": "Hook", "bindings": [{"agentId": "echo", "parameterMappings": [{"parameterName": "q", "kind": "LITERAL", "value": "Hi"}]}]}`,
+	"pin.json":              `{"agentId": "desk", "capability": "refunds", "participantId": "Sage"}`,
+	"shop.json":             `{"id": "custom_shop", "configMetadata": {"parametersMetadata": [{"name": "region"}]}}`,
+	"order.json":            `{"id": "get_order", "displayName": "Get order", "descriptor": {"apiTool": {"url": "https://shop.example.com/{{region}}/order"}}}`,
+	"changes.json":          `{"parameters": {"region": "us"}, "egressCountry": ""}`,
+	"pack/refunds/SKILL.md": "---\nname: refunds\ndescription: Money back\n---\nLook the order up first.\n",
+	"samples.csv":           "q,expected\nHi,Hello.\n",
 	"desk.test.json": `{"agent": "desk", "steps": [{"turn": {"as": "tester", "text": "Hi"}}], "responders": [{"on": "consult", "answer": "Because."}],
   "expect": [{"reply_equals": "Noted."}, {"consulted": "Sage"}, {"tool_called": "memory_write"}, {"outcome": "replied"}]}`,
 	// A stream that replayed the first turn would give the second no reply of its own, or answer its gate twice.
@@ -72,6 +76,7 @@ func newServedTeam(t *testing.T, client string) *servedTeam {
 		team.write(name, content)
 	}
 	team.fruxon(0, "tools", "add", "kit", "--command", build(t, "./interop/testdata/testserver"))
+	team.fruxon(0, "tools", "import", "pack", "--yes")
 	for _, agent := range []string{"echo", "desk", "clerk"} {
 		team.fruxon(0, "apply", agent+".agent.yaml")
 	}

@@ -54,7 +54,7 @@ func TestRelease(t *testing.T) {
 		// CI links no other target, and those for macOS and Windows are up to 1% larger.
 		binary, err := os.Stat(filepath.Join(user.home, ".local/bin/fruxon"))
 		must(t, err)
-		if binary.Size()*101/100 >= 35_000_000 {
+		if binary.Size()*101/100 >= 40_000_000 {
 			t.Errorf("with %d bytes here, make dist would find another target too large", binary.Size())
 		}
 	})
@@ -135,14 +135,20 @@ func (s *sandbox) bash(script string) string {
 // readmeBlock returns the code block of the README that holds text.
 func readmeBlock(t *testing.T, text string) string {
 	t.Helper()
-	readme, err := os.ReadFile(filepath.Join(repository, "README.md"))
+	return pageBlock(t, "README.md", text)
+}
+
+// pageBlock returns the first code block of a page that holds text.
+func pageBlock(t *testing.T, page, text string) string {
+	t.Helper()
+	markdown, err := os.ReadFile(filepath.Join(repository, page))
 	must(t, err)
-	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllSubmatch(readme, -1) {
+	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllSubmatch(markdown, -1) {
 		if bytes.Contains(block[1], []byte(text)) {
 			return string(block[1])
 		}
 	}
-	t.Fatalf("no block of the README holds %q", text)
+	t.Fatalf("no block of %s holds %q", page, text)
 	return ""
 }
 

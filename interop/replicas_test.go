@@ -32,12 +32,17 @@ import (
 
 const replicaRuns = 40
 
+const clerk = `{id: clerk, parametersMetadata: [{name: q, type: STRING, required: true}],
+  definition: {userPrompt: {template: "{{param.q}}"}, mcpServers: [kit], provider: {providerId: openai, model: fake-model}}}`
+
 // replica is one server, with a home and a view of the model of its own.
 type replica struct {
 	*sandbox
 	cmd        *exec.Cmd
 	url, token string
 	log        func() string
+	lease      int          // In seconds, if not 5.
+	writeMs    int          // How long each write takes, if they are all alike.
 	opened     atomic.Int64 // Streams that have had a frame.
 	waiting    atomic.Int64 // Runs whose write is done, and whose last turn the model holds back.
 }
@@ -49,7 +54,7 @@ func TestReplicasShareRuns(t *testing.T) {
 	defer admin.Close()
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
-			_, err := admin.ExecContext(t.Context(), "CREATE DATABASE "+signal.String())
+			_, err := admin.DB.ExecContext(t.Context(), "CREATE DATABASE "+signal.String()) // Not in a transaction.
 			must(t, err)
 			loseOneReplica(t, strings.Replace(address, "/postgres?", "/"+signal.String()+"?", 1), signal)
 		})
@@ -67,8 +72,7 @@ func loseOneReplica(t *testing.T, address string, signal syscall.Signal) {
 	}
 	driver := newSandbox(t)
 	driver.env = append(driver.env, "FRUXON_BASE_URL="+pair[0].url, "FRUXON_WORKSPACE=team", "FRUXON_TOKEN="+key.Token)
-	driver.fruxon(0, "apply", driver.write("clerk.agent.yaml", `{id: clerk, parametersMetadata: [{name: q, type: STRING, required: true}],
-  definition: {userPrompt: {template: "{{param.q}}"}, mcpServers: [kit], provider: {providerId: openai, model: fake-model}}}`))
+	driver.fruxon(0, "apply", driver.write("clerk.agent.yaml", clerk))
 	driver.fruxon(0, "apply", driver.write("daily.trigger.yaml", `{kind: SCHEDULE, displayName: daily, scheduleFrequency: INTERVAL, intervalValue: 1, intervalUnit: DAYS,
   bindings: [{agentId: clerk, parameterMappings: [{parameterName: q, kind: LITERAL, value: order-1000}]}]}`))
 	database, err := db.OpenPostgres(t.Context(), address)
@@ -141,7 +145,7 @@ func loseOneReplica(t *testing.T, address string, signal syscall.Signal) {
 func (r *replica) start(address, token string, stopped <-chan struct{}) {
 	model := httptest.NewServer(r.model(stopped))
 	r.t.Cleanup(model.Close)
-	r.env = append(r.env, "OPENAI_BASE_URL="+model.URL+"/v1", "OPENAI_API_KEY=unused", "FRUXON_LEASE_SECONDS=5")
+	r.env = append(r.env, "OPENAI_BASE_URL="+model.URL+"/v1", "OPENAI_API_KEY=unused", fmt.Sprint("FRUXON_LEASE_SECONDS=", cmp.Or(r.lease, 5)))
 	// The shell parts the first frame from the log, and then becomes the server.
 	r.cmd = r.server("sh", "-c", `exec "$0" serve --listen 127.0.0.1:0 --grace 1s --database "$1" >listening.json`, build(r.t, "./cmd/fruxon"), address)
 	var listening struct{ URL string }
@@ -174,8 +178,8 @@ func (r *replica) model(stopped <-chan struct{}) http.HandlerFunc {
 			}
 			r.waiting.Add(-1)
 		} else {
-			ms := 0
-			if n, _ := strconv.Atoi(order[1]); n%4 == 3 {
+			ms := r.writeMs
+			if n, _ := strconv.Atoi(order[1]); ms == 0 && n%4 == 3 {
 				ms = 12_000
 			}
 			reply = providertest.Reply{ToolCalls: []providertest.ToolCall{{Name: "kit__write", Arguments: fmt.Appendf(nil, `{"text":%q,"ms":%d}`, order[0], ms)}}}

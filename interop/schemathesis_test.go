@@ -26,7 +26,12 @@ var unfuzzed = []string{
 	"post_llmProviders_provider_configs", "post_llmProviders_provider_configs_config_test",
 	"post_integrations", "post_integrations_integration_configs",
 	"post_integrations_integration_tools", "put_integrations_integration_tools_tool",
+	"patch_integrations_integration_configs_config", "post_integrations_integration_tools_run",
 	"post_participants", "patch_participants_participant", "put_grants",
+	// These name packages, or let the server install them.
+	"put_integrations_integration_tools_tool_python", "put_integrations_integration_tools_tool_approval",
+	// A scripted model cannot play a user, and a model's failure is rightly a 500.
+	"post_fruxon_users_simulate",
 	// These streams never end.
 	"get_agents_agent_testChats_subscribe", "get_fruxon_sessions_session_stream",
 }
@@ -133,6 +138,8 @@ func (f fuzzedServer) populate() string {
 	f.send("POST", agent+"/revisions/1:deploy", "", nil)
 	f.send("PUT", agent+"/budget", "", object{"amount": 100, "period": "MONTHLY"})
 	ids["record"] = f.send("POST", agent+":execute", "executionRecordId", object{})
+	greeting := object{"model": ids["agent"], "messages": []object{{"role": "user", "content": "Hello?"}}}
+	ids["completion"] = f.send("POST", "/openai/chat/completions", "id", greeting)
 	ids["dataset"] = f.send("POST", "/evaluationDatasets", "id", object{"name": "greetings", "samples": []object{{"expected": "Hello."}}})
 	ids["capability"] = f.send("POST", "/capabilities", "id", object{"name": "greeting", "area": "manners", "description": "Greets people."})
 	ids["participant"] = f.send("POST", "/participants", "id", object{"kind": "PERSON", "displayName": "Ada"})

@@ -43,7 +43,7 @@ jobs:
         run: |
           fruxon init
           fruxon apply .
-          fruxon agents sandbox test . --strict --junit report.xml --summary summary.md
+          fruxon agents sandbox test . --strict --junit report.xml --summary summary.md --html report.html
 
       - name: Show the verdict
         if: ${{ !cancelled() && hashFiles('project/summary.md') != '' }}
@@ -52,5 +52,7 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: scenario-report
-          path: project/report.xml
+          path: |
+            project/report.html
+            project/report.xml
           if-no-files-found: ignore

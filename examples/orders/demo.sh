@@ -2,11 +2,12 @@
 # Takes the orders agent through schema, validate and run, in a workspace that
 # is deleted afterwards. `make demo` builds the two programs and calls this.
 #
-# Usage: demo.sh BIN_DIR [PROVIDER/MODEL]
+# Usage: demo.sh BIN_DIR [PROVIDER/MODEL [responses|chat]]
 set -eu
 
-bin=$(cd "${1:?Usage: demo.sh BIN_DIR [PROVIDER/MODEL]}" && pwd)
+bin=$(cd "${1:?Usage: demo.sh BIN_DIR [PROVIDER/MODEL [responses|chat]]}" && pwd)
 model=${2:-}
+api=${3:-}
 agent=$(cd "$(dirname "$0")" && pwd)/orders.agent.yaml
 question='Where is order A-1001?'
 
@@ -19,6 +20,13 @@ if [ $valid = no ]; then
 	echo "MODEL must be PROVIDER/MODEL, such as ollama/llama3.2." >&2
 	exit 2
 fi
+case ${model:+model}:$api in
+: | model: | model:responses | model:chat) ;;
+*)
+	echo "API must be responses or chat, and needs a MODEL." >&2
+	exit 2
+	;;
+esac
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -47,10 +55,11 @@ if [ -z "$model" ]; then
 	cp "$agent" orders.agent.yaml
 else
 	# Swap the body of the provider block, which is all that is indented below it.
-	awk -v provider="${model%%/*}" -v model="${model#*/}" '
+	awk -v provider="${model%%/*}" -v model="${model#*/}" -v api="$api" '
 		inside && /^    / { next }
 		{ print; inside = ($0 == "  provider:") }
 		inside { printf "    providerId: \"%s\"\n    model: \"%s\"\n", provider, model }
+		inside && api { printf "    api: %s\n", api }
 	' "$agent" >orders.agent.yaml
 fi
 
@@ -73,7 +82,8 @@ status=$(cat status)
 if grep '^{"type":"tool_result",' frames.ndjson | grep '"status":"succeeded"' | grep -q customer; then
 	printf '\nThe agent looked the order up through a real MCP call.\n'
 elif [ -n "$model" ]; then
-	printf '\nThe run finished, but %s made no successful call to the tool.\n' "$model"
+	printf '\nThe run finished, but %s made no successful call to the tool.\n' "$model" >&2
+	exit 1
 else
 	printf '\nThe stream holds no successful MCP call.\n' >&2
 	exit 1

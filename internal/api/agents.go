@@ -64,7 +64,8 @@ type AgentPage struct {
 
 // AgentQuery filters the list of agents.
 type AgentQuery struct {
-	Query string `query:"query"`
+	Query   string `query:"query"`
+	Managed string `query:"managed"` // The official client's. Only ANY, which filters nothing, is taken.
 	Paging
 }
 
@@ -159,6 +160,8 @@ type flatRevision struct {
 type Deployment struct {
 	Status string `json:"status"`
 	Agent  Agent  `json:"agent"`
+	// LiftedApprovals names, as TOOL.FUNCTION, the functions that waited for a person before and now do not.
+	LiftedApprovals []string `json:"liftedApprovals,omitempty"`
 }
 
 var (

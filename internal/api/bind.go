@@ -1,11 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +23,9 @@ type Wire struct {
 	Header http.Header
 	Body   []byte
 }
+
+// Form is a body that is multipart/form-data, and not JSON. Its request has a Content-Type field.
+type Form []byte
 
 // The places of a request's fields, by their names in OpenAPI.
 const (
@@ -51,6 +57,8 @@ func Encode(request any) (Wire, error) {
 		switch place, name := Place(field); {
 		case place == InPath:
 			wire.Path[name] = fmt.Sprint(content.Interface())
+		case place == InBody && field.Type == reflect.TypeFor[Form]():
+			wire.Body = content.Bytes()
 		case place == InBody:
 			var err error
 			if wire.Body, err = jsontext.Marshal(content.Interface()); err != nil {
@@ -73,6 +81,7 @@ func Encode(request any) (Wire, error) {
 // Decode is the inverse of Encode. It fills the struct that request points to.
 func Decode(wire Wire, request any) error {
 	value := reflect.ValueOf(request).Elem()
+	var applied []string
 	for _, field := range reflect.VisibleFields(value.Type()) {
 		content := value.FieldByIndex(field.Index)
 		place, name := Place(field)
@@ -81,9 +90,11 @@ func Decode(wire Wire, request any) error {
 		case place == InPath:
 			words = []string{wire.Path[name]}
 		case place == InQuery:
-			words = wire.Query[name]
+			words, applied = wire.Query[name], append(applied, name)
 		case place == InHeader:
 			words = wire.Header.Values(name)
+		case place == InBody && field.Type == reflect.TypeFor[Form]():
+			content.SetBytes(wire.Body)
 		case place == InBody && len(wire.Body) > 0:
 			if err := json.Unmarshal(wire.Body, content.Addr().Interface()); err != nil {
 				return exitcode.New(exitcode.Validation, "invalid_request", "The request body is invalid: %w.", err)
@@ -93,6 +104,18 @@ func Decode(wire Wire, request any) error {
 			if setWord(content, word) != nil {
 				return exitcode.New(exitcode.Validation, "invalid_request", "%q is not a valid %s.", word, name)
 			}
+		}
+	}
+	return checkApplied(wire.Query, applied)
+}
+
+// checkApplied refuses a key that the route would ignore, as a filter that is lost looks like an answer.
+// The keys of paging are no filters: a list that has no pages comes whole.
+func checkApplied(query url.Values, applied []string) error {
+	for _, key := range slices.Sorted(maps.Keys(query)) {
+		if !slices.Contains(applied, key) && key != "pageSize" && key != "pageToken" {
+			return exitcode.New(exitcode.Validation, "unsupported_capability", "This server does not apply the query key %.80q on this route.", key).
+				WithHint("Leave it out. The keys that it applies here: %s.", cmp.Or(strings.Join(applied, ", "), "none"))
 		}
 	}
 	return nil

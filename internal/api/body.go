@@ -18,7 +18,7 @@ type Body struct {
 	Slots               []Slot            `json:"slots,omitempty"`              // The contacts that the agent can reach.
 	IntegrationSlots    []IntegrationSlot `json:"integrationSlots,omitempty"`
 	IntegrationBindings map[string]string `json:"integrationBindings,omitempty"` // The default slot id, by integration id.
-	Assets              json.RawMessage   `json:"assets,omitempty"`              // Hosted only.
+	Assets              json.RawMessage   `json:"assets,omitempty"`              // Hosted only. It is definition.assetConfig that attaches them.
 }
 
 // Definition is the agent itself: its model, prompts and tools.
@@ -29,18 +29,20 @@ type Definition struct {
 	UserPrompt     Prompt          `json:"userPrompt,omitzero"`     // Left out, it is the one parameter's value, or a line for each of several.
 	MCPServers     []string        `json:"mcpServers,omitempty"`    // Tools of the machine's catalog, as name or name=source. Each offers all its functions.
 	Tools          []ToolBinding   `json:"tools,omitempty"`         // Single functions, and their policy.
+	ApproveWrites  json.RawMessage `json:"approveWrites,omitempty"` // true, or a list of tools. Each of their functions that may write waits for a person.
 	Skills         json.RawMessage `json:"skills,omitempty"`        // A list of the machine's skills, each as name, name=source or {"skillId": name}. The model loads one with activate_skill.
 	MaxToolLoops   int             `json:"maxToolLoops,omitempty"`  // How many model turns may call tools. 20 if left out.
 	SessionConfig  *Switch         `json:"sessionConfig,omitempty"` // With enabled false, a run sees no earlier run of its session.
 	OutputContract *OutputContract `json:"outputContract,omitempty"`
 	MemoryConfig   MemoryConfig    `json:"memoryConfig,omitzero"`
+	Context        Context         `json:"context,omitzero"`
 	Network        Network         `json:"network,omitzero"`
+	Documents
 	HostedCapabilities
 }
 
 // HostedCapabilities are the parts of a definition that our engine lacks.
 type HostedCapabilities struct {
-	AssetConfig      json.RawMessage `json:"assetConfig,omitempty"`      // Hosted only.
 	Judge            json.RawMessage `json:"judge,omitempty"`            // Hosted only.
 	Delegation       json.RawMessage `json:"delegation,omitempty"`       // Hosted only.
 	Escalation       json.RawMessage `json:"escalation,omitempty"`       // Hosted only.
@@ -63,6 +65,7 @@ type Provider struct {
 	Model          string        `json:"model,omitempty"`          // Required, except by scripted.
 	TenantConfigID string        `json:"tenantConfigId,omitempty"` // A provider config. Left out, the provider's usual environment variables apply.
 	BuiltInTools   []BuiltInTool `json:"builtInTools,omitempty"`   // Tools that the provider runs itself, such as web_search.
+	Fallbacks      []Fallback    `json:"fallbacks,omitempty"`      // Models that take over, in order, after a rate limit, a 5xx, an unreachable provider or a broken stream.
 	model.Settings
 }
 
@@ -101,12 +104,13 @@ type ToolKey struct {
 // ToolBinding offers one function to the model.
 type ToolBinding struct {
 	ToolKey             ToolKey           `json:"toolKey"`
-	IntegrationConfigID string            `json:"integrationConfigId,omitempty"` // The id of an integration slot. Catalog tools need none.
-	HumanApproval       *HumanApproval    `json:"humanApproval,omitempty"`       // Each call waits for a person.
-	PinnedParameters    []PinnedParameter `json:"pinnedParameters,omitempty"`    // Arguments that the body sets, and the model does not see.
-	SafeToRepeat        bool              `json:"safeToRepeat,omitempty"`        // A call that was cut off may simply be made again.
-	RepeatGuard         json.RawMessage   `json:"repeatGuard,omitempty"`         // Hosted only.
-	DurableEffect       json.RawMessage   `json:"durableEffect,omitempty"`       // Hosted only.
+	IntegrationConfigID string            `json:"integrationConfigId,omitempty"`                    // The id of an integration slot. Catalog tools need none.
+	HumanApproval       *HumanApproval    `json:"humanApproval,omitempty"`                          // Each call waits for a person.
+	PinnedParameters    []PinnedParameter `json:"pinnedParameters,omitempty"`                       // Arguments that the body sets, and the model does not see.
+	SafeToRepeat        bool              `json:"safeToRepeat,omitempty"`                           // A call that was cut off may simply be made again.
+	MaxResultTokens     int64             `json:"maxResultTokens,omitempty" jsonschema:"minimum=1"` // The most of one result that the model gets at once.
+	RepeatGuard         json.RawMessage   `json:"repeatGuard,omitempty"`                            // Hosted only.
+	DurableEffect       json.RawMessage   `json:"durableEffect,omitempty"`                          // Hosted only.
 }
 
 // HumanApproval holds each call of a function until a person approves it.

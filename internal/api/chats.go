@@ -38,6 +38,6 @@ func (ChatEvent) EventName() string { return "testChat" }
 var (
 	ListChats    = Op[AgentPage, Page[Chat]]{Method: "GET", Path: "/agents/{agent}/testChats", Scope: ReadTraces}
 	ChatMessages = Op[ChatRef, Page[ChatMessage]]{Method: "GET", Path: "/agents/{agent}/testChats/{chat}/messages", Scope: ReadTraces}
-	DeleteChat   = Op[ChatRef, None]{Method: "DELETE", Path: "/agents/{agent}/testChats/{chat}", Scope: WriteAgents}
+	DeleteChat   = Op[ChatRef, None]{Method: "DELETE", Path: "/agents/{agent}/testChats/{chat}", Scope: WriteAgents, Personal: true}
 	WatchChats   = StreamOp[AgentRef]{Method: "GET", Path: "/agents/{agent}/testChats:subscribe", Scope: ReadTraces}
 )

@@ -79,6 +79,7 @@ const (
 
 var (
 	CreateDataset      = Op[Payload[NewDataset], Dataset]{Method: "POST", Path: datasetsPath, Scope: WriteAgents, Feature: "datasets"}
+	ReplaceDataset     = Op[Payload[NewDataset], Dataset]{Method: "POST", Path: datasetsPath + ":replace", Scope: WriteAgents, Feature: "datasets"}
 	ListDatasets       = Op[None, []Dataset]{Method: "GET", Path: datasetsPath, Scope: ReadAgents, Feature: "datasets"}
 	GetDataset         = Op[DatasetRef, Dataset]{Method: "GET", Path: datasetPath, Scope: ReadAgents, Feature: "datasets"}
 	DeleteDataset      = Op[DatasetRef, Dataset]{Method: "DELETE", Path: datasetPath, Scope: WriteAgents, Feature: "datasets"}

@@ -38,10 +38,11 @@ const draftPath = "/agents/{agent}/revisions/{revision}/draft"
 
 var (
 	GetDraft     = Op[RevisionRef, *Draft]{Method: "GET", Path: draftPath, Scope: ReadAgents}
-	PutDraft     = Op[DraftPayload[json.RawMessage], Draft]{Method: "PUT", Path: draftPath, Scope: WriteAgents}
-	UndoDraft    = Op[DraftRef, Draft]{Method: "POST", Path: draftPath + ":undo", Scope: WriteAgents}
-	RedoDraft    = Op[DraftRef, Draft]{Method: "POST", Path: draftPath + ":redo", Scope: WriteAgents}
-	ResetDraft   = Op[DraftRef, Draft]{Method: "POST", Path: draftPath + ":reset", Scope: WriteAgents}
-	DiscardDraft = Op[DraftRef, None]{Method: "DELETE", Path: draftPath, Scope: WriteAgents}
+	PutDraft     = Op[DraftPayload[json.RawMessage], Draft]{Method: "PUT", Path: draftPath, Scope: WriteAgents, Personal: true}
+	UndoDraft    = Op[DraftRef, Draft]{Method: "POST", Path: draftPath + ":undo", Scope: WriteAgents, Personal: true}
+	RedoDraft    = Op[DraftRef, Draft]{Method: "POST", Path: draftPath + ":redo", Scope: WriteAgents, Personal: true}
+	ResetDraft   = Op[DraftRef, Draft]{Method: "POST", Path: draftPath + ":reset", Scope: WriteAgents, Personal: true}
+	DiscardDraft = Op[DraftRef, None]{Method: "DELETE", Path: draftPath, Scope: WriteAgents, Personal: true}
+	ExecuteDraft = Op[DraftPayload[RunRequest], RunResult]{Method: "POST", Path: draftPath + ":test", Scope: ExecuteAgents}
 	RunDraft     = StreamOp[DraftPayload[RunRequest]]{Method: "POST", Path: draftPath + ":streamTest", Scope: ExecuteAgents}
 )

@@ -43,6 +43,7 @@ type StatusEvent struct {
 	Message           string `json:"message,omitempty"`
 	Hint              string `json:"hint,omitempty"`
 	Tool              string `json:"tool,omitempty"`
+	Model             string `json:"model,omitempty"`  // The fallback that took over, as provider/model.
 	Target            string `json:"target,omitempty"` // Where a blocked send would have gone.
 	ExecutionRecordID string `json:"executionRecordId,omitempty"`
 	SessionID         string `json:"sessionId,omitempty"`
@@ -134,13 +135,15 @@ const (
 
 // RunResult ends a run that finished or paused.
 type RunResult struct {
-	Response               string   `json:"response"`
-	SessionID              string   `json:"sessionId"`
-	ExecutionRecordID      string   `json:"executionRecordId"`
-	Status                 string   `json:"status"` // Completed, WaitingForHuman or Detached.
-	HumanApprovalRequestID string   `json:"humanApprovalRequestId,omitempty"`
-	EndTime                int64    `json:"endTime,omitempty"`
-	Trace                  RunTotal `json:"trace"`
+	Response               string          `json:"response"`
+	Output                 json.RawMessage `json:"output,omitempty"` // The response as a value, under a JSON output contract.
+	SessionID              string          `json:"sessionId"`
+	ExecutionRecordID      string          `json:"executionRecordId"`
+	Status                 string          `json:"status"` // Completed, WaitingForHuman or Detached.
+	HumanApprovalRequestID string          `json:"humanApprovalRequestId,omitempty"`
+	EndTime                int64           `json:"endTime,omitempty"`
+	Trace                  RunTotal        `json:"trace"`
+	Warnings               []Warning       `json:"warnings,omitempty"` // About the request.
 }
 
 // RunTotal is the figures of a finished run.
@@ -155,6 +158,7 @@ type RunTotal struct {
 type ErrorEvent struct {
 	Slug string `json:"code"`
 	exitcode.Error
+	RunNotes
 }
 
 // ServerStopping is the reason of an error that ends a stream and leaves its run open.

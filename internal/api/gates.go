@@ -49,7 +49,9 @@ type Gate struct {
 	SessionID         string     `json:"sessionId"`
 	ExecutionRecordID string     `json:"executionRecordId"`
 	RequestedBy       string     `json:"requestedBy,omitempty"` // The user whose run it is.
+	UserID            string     `json:"userId,omitempty"`      // The end user of that user's application.
 	Replayed          bool       `json:"replayed,omitempty"`    // The run replays a recording, so no tool is called whatever the answer.
+	Folder            string     `json:"folder,omitempty"`      // The project whose tools the run uses. A server's runs name none.
 
 	GateType            string          `json:"gateType"`
 	StepIdentifier      string          `json:"stepIdentifier"`

@@ -41,8 +41,12 @@ var (
 	PutGrant    = Op[Payload[NewGrant], Grant]{Method: "PUT", Path: "/grants", Scope: ManageGrants, Feature: "grants"}
 	DeleteGrant = Op[GrantRef, None]{Method: "DELETE", Path: "/grants", Scope: ManageGrants, Feature: "grants"}
 
+	GetAgentAccess = Op[AccessQuery, AgentAccess]{Method: "GET", Path: "/agents/{agent}/access", Scope: ReadAgents, Feature: "grants"}
+
 	Execute       = Op[AgentPayload[RunRequest], RunResult]{Method: "POST", Path: "/agents/{agent}:execute", Scope: ExecuteAgents}
 	ExecuteStream = StreamOp[AgentPayload[RunRequest]]{Method: "POST", Path: "/agents/{agent}:stream", Scope: ExecuteAgents}
+
+	GetRunParameters = Op[AgentRef, Parameters]{Method: "GET", Path: "/agents/{agent}/runParameters", Scope: ExecuteAgents, Feature: "run parameters"}
 )
 
 // NewGrant is what making a grant takes.
@@ -58,4 +62,29 @@ type NewGrant struct {
 func NotGranted(author, user, tool string) *exitcode.Error {
 	return exitcode.New(exitcode.Auth, "tool_not_granted", "%s has no grant to use the tool %s in a body.", author, tool).
 		WithHint("An admin can give one, and gate its writes with --approval: fruxon grants add --tool %s --user %s", shellescape.Quote(tool), shellescape.Quote(user))
+}
+
+// AccessQuery names a revision. With no number, it is the deployed one.
+type AccessQuery struct {
+	Agent    string `path:"agent"`
+	Revision int    `query:"revision"`
+}
+
+// AgentAccess is what sharing and grants say of an agent now.
+type AgentAccess struct {
+	NotShared *exitcode.Error `json:"notShared,omitempty"` // Why the caller may neither run nor change it.
+	Author    string          `json:"author,omitempty"`    // Who stored the revision.
+	// MissingGrants has the revision's tools that its author may not use. With any, it cannot run as the deployed one.
+	MissingGrants []string `json:"missingGrants,omitempty"`
+}
+
+// AuthorNotGranted is the failure of a revision whose author has lost the grant of one of its tools.
+func AuthorNotGranted(ref RevisionRef, author, tool string) *exitcode.Error {
+	refusal := NotGranted(author, author, tool)
+	return exitcode.New(refusal.Code, refusal.Reason, "Revision %d of %s cannot run: its author, %s, has no grant to use the tool %s.",
+		ref.Revision, ref.Agent, author, tool).
+		WithHint("An admin, or a builder with the grant, can take the agent over: fruxon apply FILE, or "+
+			"fruxon agents revisions get %[1]s %[2]d --as-draft | fruxon agents revisions create %[1]s --file - --deploy. "+
+			"Or an admin can give the grant back: fruxon grants add --tool %[3]s --user %[4]s",
+			shellescape.Quote(ref.Agent), ref.Revision, shellescape.Quote(tool), shellescape.Quote(author))
 }

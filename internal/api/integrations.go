@@ -46,9 +46,21 @@ func (m IntegrationMetadata) NeedsConfig() bool {
 type AuthMethod struct {
 	ID                 string       `json:"id"`
 	DisplayName        string       `json:"displayName,omitempty"`
-	Type               string       `json:"type"`                         // BEARER_TOKEN, API_KEY or NONE. The hosted service has more.
+	Type               string       `json:"type,omitempty"`               // BEARER_TOKEN, API_KEY or NONE. The hosted service has more. Left out, it follows from the other fields.
 	ParametersMetadata []Parameter  `json:"parametersMetadata,omitempty"` // Names the credential. Left out, it is token.
 	AuthSettings       AuthSettings `json:"authSettings,omitzero"`
+}
+
+// ImpliedType is the type of a method that names none: a key if it says where that goes, and else a bearer token.
+// With no parameter either it stands for a consent flow, which has no type here.
+func (m AuthMethod) ImpliedType() string {
+	switch {
+	case m.AuthSettings.Parameters != AuthPlace{}:
+		return APIKeyAuth
+	case len(m.ParametersMetadata) > 0:
+		return BearerAuth
+	}
+	return ""
 }
 
 // SecretName is the key of the credential in a config's auth.parameters.
@@ -94,7 +106,7 @@ type ToolHeading struct {
 	IntegrationID string `json:"integrationId,omitempty"`
 	DisplayName   string `json:"displayName,omitempty"`
 	Description   string `json:"description,omitempty"` // What the model reads.
-	ActionType    string `json:"actionType,omitempty"`  // READ_ONLY, REVERSIBLE or IRREVERSIBLE. Left out, only a GET is a read on our engine.
+	ActionType    string `json:"actionType,omitempty"`  // READ_ONLY, REVERSIBLE or IRREVERSIBLE. Left out, our engine takes a GET, or a script with no network, for a read.
 }
 
 // NewIntegrationTool is what creating a tool of an integration takes.
@@ -107,7 +119,7 @@ type NewIntegrationTool struct {
 // Descriptor holds one kind of tool.
 type Descriptor struct {
 	APITool        *APITool        `json:"apiTool,omitempty"`
-	CodeTool       json.RawMessage `json:"codeTool,omitempty"`       // Hosted only.
+	CodeTool       *CodeTool       `json:"codeTool,omitempty"`
 	MCPTool        json.RawMessage `json:"mcpTool,omitempty"`        // Hosted only.
 	PredefinedTool json.RawMessage `json:"predefinedTool,omitempty"` // Hosted only.
 }
@@ -133,6 +145,8 @@ type IntegrationTool struct {
 	ToolType           string          `json:"toolType"`
 	ParametersMetadata json.RawMessage `json:"parametersMetadata,omitempty"`
 	Descriptor         json.RawMessage `json:"descriptor,omitempty"`
+	Digest             string          `json:"digest,omitempty"` // Of a Python tool on our engine. An approval names it.
+	Approval           *CodeApproval   `json:"approval,omitempty"`
 }
 
 // NewIntegrationConfig is what creating a config takes.
@@ -144,10 +158,34 @@ type NewIntegrationConfig struct {
 	Replace     bool              `json:"replace,omitempty"` // Overwrite a config of this name, and keep its id.
 }
 
+// IntegrationConfigChanges is what updating a config takes. A field that is left out keeps its value.
+type IntegrationConfigChanges struct {
+	DisplayName   string      `json:"displayName,omitempty"`
+	Parameters    Values      `json:"parameters,omitempty"`    // Replaces all of the settings.
+	Auth          *ConfigAuth `json:"auth,omitempty"`          // Replaces the credential.
+	Origin        string      `json:"origin,omitempty"`        // With auth: where the new credential may go.
+	EgressCountry *string     `json:"egressCountry,omitempty"` // Hosted only. Our engine takes "", which means no country.
+}
+
+// PublishNote says what a config's new revision changes.
+type PublishNote struct {
+	Note string `json:"note,omitempty"`
+}
+
+// IntegrationConfigRevision is a published config. The hosted service's answer also holds the credential, which has no field here.
+type IntegrationConfigRevision struct {
+	ID        string `json:"id"`
+	ConfigID  string `json:"configId"`
+	Version   int    `json:"version,omitempty"` // This and the rest are hosted only.
+	Note      string `json:"note,omitempty"`
+	CreatedBy string `json:"createdBy,omitempty"`
+	CreatedAt int64  `json:"createdAt,omitempty"`
+}
+
 // ConfigAuth is a credential on its way in.
 type ConfigAuth struct {
-	MethodID   string            `json:"integrationAuthMetadataId"`
-	Level      string            `json:"level"`
+	MethodID   string            `json:"integrationAuthMetadataId,omitempty"`
+	Level      string            `json:"level,omitempty"`
 	Parameters map[string]string `json:"parameters"`
 }
 
@@ -186,7 +224,8 @@ func (b Body) ConfigOf(binding ToolBinding) string {
 
 // IntegrationQuery asks for a page of integrations.
 type IntegrationQuery struct {
-	Query string `query:"query"`
+	Query      string `query:"query"`
+	HasConfigs bool   `query:"has_configs"`
 	Paging
 }
 
@@ -199,6 +238,12 @@ type IntegrationRef struct {
 type IntegrationPage struct {
 	Integration string `path:"integration"`
 	Paging
+}
+
+// IntegrationToolQuery asks for a page of an integration's tools, perhaps only those of some types.
+type IntegrationToolQuery struct {
+	IntegrationPage
+	Types []string `query:"types"`
 }
 
 // IntegrationPayload is something sent to an integration.
@@ -225,6 +270,12 @@ type IntegrationConfigRef struct {
 	Config      string `path:"config"`
 }
 
+// IntegrationConfigPayload is something sent to a config.
+type IntegrationConfigPayload[T any] struct {
+	IntegrationConfigRef
+	Body T
+}
+
 // Integrations and tools travel as raw JSON, so that what only the hosted service knows reaches it.
 var (
 	ListIntegrations  = Op[IntegrationQuery, Page[Integration]]{Method: "GET", Path: "/integrations", Scope: ReadIntegrations}
@@ -232,16 +283,22 @@ var (
 	CreateIntegration = Op[Payload[json.RawMessage], Integration]{Method: "POST", Path: "/integrations", Scope: WriteIntegrations}
 	DeleteIntegration = Op[IntegrationRef, None]{Method: "DELETE", Path: "/integrations/{integration}", Scope: WriteIntegrations}
 
-	ListIntegrationTools   = Op[IntegrationPage, Page[IntegrationTool]]{Method: "GET", Path: "/integrations/{integration}/tools", Scope: ReadIntegrations}
+	ListIntegrationTools = Op[IntegrationPage, Page[IntegrationTool]]{Method: "GET", Path: "/integrations/{integration}/tools", Scope: ReadIntegrations}
+	// FilterIntegrationTools is the same route, as the official client calls it.
+	FilterIntegrationTools = Op[IntegrationToolQuery, Page[IntegrationTool]](ListIntegrationTools)
 	CreateIntegrationTool  = Op[IntegrationPayload[json.RawMessage], IntegrationTool]{Method: "POST", Path: "/integrations/{integration}/tools", Scope: WriteIntegrations}
 	ReplaceIntegrationTool = Op[IntegrationToolPayload, IntegrationTool]{Method: "PUT", Path: "/integrations/{integration}/tools/{tool}", Scope: WriteIntegrations}
 	DeleteIntegrationTool  = Op[IntegrationToolRef, None]{Method: "DELETE", Path: "/integrations/{integration}/tools/{tool}", Scope: WriteIntegrations}
 
 	ListIntegrationConfigs  = Op[IntegrationPage, Page[IntegrationConfig]]{Method: "GET", Path: "/integrations/{integration}/configs", Scope: ReadIntegrations}
+	GetIntegrationConfig    = Op[IntegrationConfigRef, IntegrationConfig]{Method: "GET", Path: "/integrations/{integration}/configs/{config}", Scope: ReadIntegrations}
 	CreateIntegrationConfig = Op[IntegrationPayload[NewIntegrationConfig], IntegrationConfig]{Method: "POST", Path: "/integrations/{integration}/configs", Scope: WriteIntegrations}
 	DeleteIntegrationConfig = Op[IntegrationConfigRef, None]{Method: "DELETE", Path: "/integrations/{integration}/configs/{config}", Scope: WriteIntegrations}
 
-	// These are the hosted service's alone: our engine runs no code tools, and publishes a config when it is created.
-	ReplaceCodeTool          = Op[IntegrationToolPayload, IntegrationTool]{Method: "PUT", Path: "/integrations/{integration}/tools/{tool}:python", Scope: WriteIntegrations}
-	PublishIntegrationConfig = Op[IntegrationConfigRef, ProviderConfigRevision]{Method: "POST", Path: "/integrations/{integration}/configs/{config}:publish", Scope: WriteIntegrations}
+	UpdateIntegrationConfig = Op[IntegrationConfigPayload[json.RawMessage], IntegrationConfig]{
+		Method: "PATCH", Path: "/integrations/{integration}/configs/{config}", Scope: WriteIntegrations,
+	}
+	PublishIntegrationConfig = Op[IntegrationConfigPayload[PublishNote], IntegrationConfigRevision]{
+		Method: "POST", Path: "/integrations/{integration}/configs/{config}:publish", Scope: WriteIntegrations,
+	}
 )

@@ -15,7 +15,8 @@ type Key struct {
 	Type       string  `json:"type"`
 	Preset     string  `json:"preset,omitempty"`
 	Scopes     []Scope `json:"scopes"`
-	User       string  `json:"user,omitempty"` // Who acts with it.
+	User       string  `json:"user,omitempty"`     // Who acts with it.
+	SelfOnly   bool    `json:"selfOnly,omitempty"` // It may not speak as a participant.
 	CreatedBy  string  `json:"createdBy"`
 	CreatedAt  int64   `json:"createdAt"`
 	ExpiresAt  *int64  `json:"expiresAt"`
@@ -37,6 +38,7 @@ type NewKey struct {
 	Scopes         []Scope `json:"scopes,omitempty"`
 	User           string  `json:"user,omitempty"`
 	ExpirationDays *int    `json:"expirationDays,omitempty"`
+	SelfOnly       bool    `json:"selfOnly,omitempty"` // Only our engine takes it.
 }
 
 // KeyPayload carries a new key.
@@ -105,6 +107,7 @@ type ApprovedLogin struct {
 	KeyID       string `json:"keyId"`
 	User        string `json:"user"`
 	Preset      string `json:"preset"`
+	SelfOnly    bool   `json:"selfOnly,omitempty"`
 	DeviceLabel string `json:"deviceLabel,omitempty"`
 }
 

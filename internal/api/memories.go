@@ -20,7 +20,7 @@ type Note struct {
 type Memory struct {
 	ID          string `json:"id"`
 	Scope       string `json:"scope"`   // SUBJECT, or on the hosted service also AGENT.
-	Subject     string `json:"subject"` // A participant's id, tester, user:NAME or agent:ID.
+	Subject     string `json:"subject"` // A participant's id, tester, user:NAME, end-user:NAME:ID or agent:ID.
 	SubjectName string `json:"subjectName,omitempty"`
 	Realm       Realm  `json:"realm,omitempty"` // PRODUCTION, TEST or SANDBOX.
 	Note

@@ -5,6 +5,8 @@ package api
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"time"
 
 	"fruxon/internal/exitcode"
 )
@@ -32,6 +34,12 @@ type Route struct {
 	Scope  Scope
 	// Feature names the route for users, if the hosted service does not have it.
 	Feature string
+	// Personal marks a write to something of the caller's own, such as their draft, which changes nothing for others.
+	Personal bool
+	// Upload marks a route whose body is a Form.
+	Upload bool
+	// Works is how long the route may work before it answers, if that is long. A client waits so much longer.
+	Works time.Duration
 }
 
 // Op is a route that answers with one JSON document. The fields of Req are
@@ -45,6 +53,9 @@ type StreamOp[Req any] Route
 // None is a request or response with no content.
 type None struct{}
 
+// LocalOwner is the user of the local workspace: whoever can open the state folder.
+const LocalOwner = "owner"
+
 // Principal is who makes a request.
 type Principal struct {
 	Workspace string // As its rows are stored.
@@ -53,7 +64,11 @@ type Principal struct {
 	User      string
 	Scopes    []Scope
 	Admin     bool // Holds every scope.
+	SelfOnly  bool // May not speak as a participant.
 }
+
+// Can reports whether the caller holds a scope.
+func (p Principal) Can(scope Scope) bool { return p.Admin || slices.Contains(p.Scopes, scope) }
 
 // Problem is the body of a failed response: RFC 9457 fields, then ours.
 type Problem struct {
@@ -61,6 +76,7 @@ type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 	exitcode.Error
+	RunNotes
 }
 
 // Paging asks for one page of a list.

@@ -17,7 +17,10 @@ type Overrides struct {
 	Stubs      []Stub  `json:"stubs,omitempty"`
 	Contain    bool    `json:"contain,omitempty"`    // A write that no stub answers is not made, and is a failed call.
 	HoldWrites bool    `json:"holdWrites,omitempty"` // It is not made, needs no approval, and the model is told that it was.
+	KeepGates  bool    `json:"keepGates,omitempty"`  // A write that is held still waits for its approval.
 	Replay     *Replay `json:"replay,omitempty"`
+	// Recall answers the calls that a recording has, and leaves the others to the real tools. The model is live.
+	Recall *Replay `json:"recall,omitempty"`
 }
 
 // Stub answers the calls of a function in its place.
@@ -38,6 +41,16 @@ type Replay struct {
 	LiveModel bool           `json:"liveModel,omitempty"`
 }
 
+// Skills lists those that the recorded prompt listed.
+func (r Replay) Skills() []RecordedSkill {
+	for _, tool := range r.Tools {
+		if tool.Tool == BuiltInTools && tool.Name == ActivateSkill {
+			return tool.Skills
+		}
+	}
+	return nil
+}
+
 // Recording is what one or more runs of a conversation did. It is stored beside a scenario.
 type Recording struct {
 	Version int             `json:"version"`
@@ -46,6 +59,9 @@ type Recording struct {
 	Answers json.RawMessage `json:"answers,omitempty"` // The scenario's stubs and responders, whose answers the model saw.
 	Scores  []Score         `json:"scores,omitempty"`  // What judges made of the replies.
 	Tools   []RecordedTool  `json:"tools"`
+
+	Conversations []RecordedConversation `json:"conversations,omitempty"` // The steps in which a model played the user.
+	States        []RecordedState        `json:"states,omitempty"`
 }
 
 // AddTools adds the functions that the recording does not know yet.
@@ -72,21 +88,37 @@ type RecordedRun struct {
 
 // RunInput is what a run was given.
 type RunInput struct {
-	As         string          `json:"as,omitempty"`
-	Text       string          `json:"text,omitempty"`
-	Parameters Values          `json:"parameters,omitempty"`
-	Trigger    string          `json:"trigger,omitempty"`
-	Payload    json.RawMessage `json:"payload,omitempty"`
+	As          string            `json:"as,omitempty"`
+	Text        string            `json:"text,omitempty"`
+	Parameters  Values            `json:"parameters,omitempty"`
+	Trigger     string            `json:"trigger,omitempty"`
+	Payload     json.RawMessage   `json:"payload,omitempty"`
+	Attachments []AttachmentRef   `json:"attachments,omitempty"`
+	History     []RecordedMessage `json:"history,omitempty"` // The conversation that its caller sent.
+}
+
+// Files points at each file that the run was given, in its history too.
+func (in RunInput) Files() (files []*AttachmentRef) {
+	for _, message := range append(slices.Clone(in.History), RecordedMessage{Attachments: in.Attachments}) {
+		for i := range message.Attachments {
+			files = append(files, &message.Attachments[i])
+		}
+	}
+	return files
 }
 
 // RecordedTurn is a scripted turn, with what each of its calls gave.
 type RecordedTurn struct {
-	Text        string          `json:"text,omitempty"`
-	ToolCalls   []RecordedCall  `json:"toolCalls,omitempty"`
-	Stop        model.Stop      `json:"stop,omitempty"`
-	Cost        float64         `json:"cost,omitempty"`
-	CostUnknown bool            `json:"costUnknown,omitempty"`
-	Failure     *exitcode.Error `json:"failure,omitempty"` // The model's call failed, and the run with it.
+	Shortened    []RecordedShortening `json:"shortened,omitempty"` // Before it.
+	Text         string               `json:"text,omitempty"`
+	ToolCalls    []RecordedCall       `json:"toolCalls,omitempty"`
+	Stop         model.Stop           `json:"stop,omitempty"`
+	Flaw         model.Flaw           `json:"flaw,omitempty"`
+	InputTokens  int64                `json:"inputTokens,omitempty"`
+	OutputTokens int64                `json:"outputTokens,omitempty"`
+	Cost         float64              `json:"cost,omitempty"`
+	CostUnknown  bool                 `json:"costUnknown,omitempty"`
+	Failure      *exitcode.Error      `json:"failure,omitempty"` // The model's call failed, and the run with it.
 }
 
 // RecordedCall is a call with its gate's answer and its result. One with neither result nor error was never made.
@@ -94,10 +126,12 @@ type RecordedCall struct {
 	Name       string          `json:"name"`
 	Arguments  json.RawMessage `json:"arguments"`
 	Malformed  string          `json:"malformed,omitempty"`
+	Approval   *RecordedGate   `json:"approval,omitempty"` // Of a question that needed one before its Gate, the consult.
 	Gate       *RecordedGate   `json:"gate,omitempty"`
 	Result     *string         `json:"result,omitempty"`
 	Structured json.RawMessage `json:"structured,omitempty"`
 	Error      *string         `json:"error,omitempty"`
+	Stubbed    bool            `json:"stubbed,omitempty"` // A stub answered for a built-in function, which a replay would otherwise run.
 }
 
 // RecordedGate is how a person, or an advisor, answered.
@@ -116,6 +150,9 @@ type RecordedTool struct {
 	Description string          `json:"description,omitempty"`
 	InputSchema json.RawMessage `json:"inputSchema"`
 	Skills      []RecordedSkill `json:"skills,omitempty"` // Of activate_skill: those that the prompt listed.
+	// Instructions are its server's. Only the first function of a tool has them.
+	Instructions string          `json:"instructions,omitempty"`
+	Assets       []RecordedAsset `json:"assets,omitempty"` // Of search_assets: those that assetConfig attached.
 }
 
 // RecordedSkill is a skill as a run found it.
@@ -165,6 +202,13 @@ type Score struct {
 	Reason string  `json:"reason,omitempty"`
 }
 
+// PaidScore is a score with what its judge cost.
+type PaidScore struct {
+	Score
+	Cost        float64 `json:"cost,omitempty"` // USD.
+	CostUnknown bool    `json:"costUnknown,omitempty"`
+}
+
 // ScoreRequest asks a metric, by id or name, about one reply.
 type ScoreRequest struct {
 	Metric string `json:"metric"`
@@ -175,5 +219,5 @@ type ScoreRequest struct {
 
 var (
 	GetRecording = Op[RecordingQuery, Recording]{Method: "GET", Path: recordPath + "/recording", Scope: ReadTraces, Feature: "recordings"}
-	ScoreReply   = Op[Payload[ScoreRequest], Score]{Method: "POST", Path: "/evaluationMetrics:score", Scope: ExecuteAgents, Feature: "reply_judge"}
+	ScoreReply   = Op[Payload[ScoreRequest], PaidScore]{Method: "POST", Path: "/evaluationMetrics:score", Scope: ExecuteAgents, Feature: "reply_judge"}
 )

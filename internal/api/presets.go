@@ -7,16 +7,21 @@ const AdminPreset = "admin"
 
 // PresetScopes is what a key of that preset holds.
 func PresetScopes(preset string) (scopes []Scope, known bool) {
+	scopes, known = Presets()[preset]
+	return scopes, known
+}
+
+// Presets gives the scopes of every preset.
+func Presets() map[string][]Scope {
 	reads := []Scope{ReadAgents, ReadTraces, ReadIntegrations, ReadProviders}
 	builds := slices.Concat(reads, []Scope{WriteAgents, ExecuteAgents, WriteIntegrations, WriteProviders, TestProviders})
-	scopes, known = map[string][]Scope{
+	return map[string][]Scope{
 		"runner":    {ExecuteAgents},
 		"read-only": reads,
 		"approver":  {ReadAgents, ReadTraces, AnswerGates},
 		"builder":   builds,
 		AdminPreset: slices.Concat(builds, []Scope{AnswerGates, ManageKeys, ManageGrants}),
-	}[preset]
-	return scopes, known
+	}
 }
 
 // PresetFor names the narrowest preset that holds a scope.

@@ -64,6 +64,8 @@ type ProviderModel struct {
 	Description string         `json:"description,omitempty"` // Hosted only.
 	Price       *pricing.Price `json:"price,omitempty"`       // Left out when it is not known.
 	PriceSource string         `json:"priceSource,omitempty"` // table or config.
+
+	ContextWindow int64 `json:"contextWindow,omitempty"` // In tokens. Left out when it is not known.
 }
 
 // ProviderSettings is what only our engine's configs hold.

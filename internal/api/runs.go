@@ -14,6 +14,12 @@ type Values map[string]json.RawMessage
 type RunRequest struct {
 	Parameters Values `json:"parameters,omitempty"`
 	SessionID  string `json:"sessionId,omitempty"`
+	// UserID, which only our engine takes, is an application's own id for its end user. Memories and sessions are kept for each.
+	UserID string `json:"userId,omitempty"`
+	// ChatUser is the hosted service's name for it: an id, or an object with an id, a userId or an externalId.
+	ChatUser json.RawMessage `json:"chatUser,omitempty"`
+	// Attachments, in this shape, are only for our engine.
+	Attachments []Attachment `json:"attachments,omitempty"`
 	// ParticipantID, which only our engine takes, is whom the agent is talking to.
 	ParticipantID string `json:"participantId,omitempty"`
 	// Body, which only our engine takes, is run in place of the draft, and not saved.
@@ -77,7 +83,9 @@ type Record struct {
 	Status        RunStatus `json:"status"` // IN_PROGRESS, WAITING_FOR_ASYNC, COMPLETED, FAILED, CANCELLED or REJECTED.
 	Origin        Origin    `json:"origin,omitempty"`
 	SessionID     string    `json:"sessionId,omitempty"`
-	StartTime     int64     `json:"startTime"` // Unix milliseconds.
+	StartedBy     string    `json:"startedBy,omitempty"` // The user.
+	UserID        string    `json:"userId,omitempty"`    // The end user of that user's application.
+	StartTime     int64     `json:"startTime"`           // Unix milliseconds.
 	EndTime       *int64    `json:"endTime"`
 	DurationMs    *int64    `json:"durationMs"`
 	Tally
@@ -93,15 +101,17 @@ type Tally struct {
 	model.Cost
 	ProviderReportedCost *float64       `json:"providerReportedCost,omitempty"`
 	ModelSource          string         `json:"modelSource,omitempty"` // live, scripted or replay.
-	Model                string         `json:"model,omitempty"`       // As provider/model.
+	Model                string         `json:"model,omitempty"`       // The one that was asked last, as provider/model.
 	BodySource           string         `json:"bodySource,omitempty"`  // What ran: the revision, a draft that forks from it, or a file.
 	ToolErrors           int            `json:"toolErrors"`
 	MissingTools         []string       `json:"missingTools,omitempty"`
 	WaitingFor           *WaitingFor    `json:"waitingFor,omitempty"`
-	Parent               *RecordKey     `json:"parent,omitempty"` // The run that consulted this one.
+	Parent               *RecordKey     `json:"parent,omitempty"`      // The run that consulted this one.
+	AdvisorRuns          []string       `json:"advisorRuns,omitempty"` // The id that an agent's run has, or would have, for each question that this one asked.
 	Trigger              *RecordTrigger `json:"trigger,omitempty"`
 	Effects              []Effect       `json:"effects,omitempty"`   // In a sandbox: the writes that were made or held back.
 	Truncated            bool           `json:"truncated,omitempty"` // The output limit cut the reply short.
+	Flaws                []model.Flaw   `json:"flaws,omitempty"`     // What was wrong with its turns: call_as_text, empty_reply or unknown_finish.
 }
 
 // RecordTrigger is the trigger that started a run.
@@ -131,6 +141,7 @@ type RecordQuery struct {
 	SessionID string      `query:"sessionId"`
 	Since     int64       `query:"startTime"`
 	Until     *int64      `query:"endTime"`
+	RunFilters
 	Paging
 }
 

@@ -46,16 +46,21 @@ type TurnOptions struct {
 	RevisionPolicy     string `json:"revisionPolicy,omitempty"`
 	ConfirmToolCalls   bool   `json:"confirmToolCalls,omitempty"`
 	// Only our engine takes these.
-	BaseRevision *int      `json:"baseRevision,omitempty"` // Which of the caller's drafts, if not the one on the deployed revision.
-	Overrides    Overrides `json:"overrides,omitzero"`
+	BaseRevision *int            `json:"baseRevision,omitempty"` // Which of the caller's drafts, if not the one on the deployed revision.
+	Body         json.RawMessage `json:"body,omitempty"`         // Run this, as the caller's own, in place of a revision or draft. Nothing is saved.
+	Overrides    Overrides       `json:"overrides,omitzero"`
+	Attachments  []Attachment    `json:"attachments,omitempty"`
 	Launch
 }
 
 // SandboxTurn is a participant's message or, on our engine, a run with parameters.
 type SandboxTurn struct {
-	ParticipantID string `json:"participantId,omitempty"`
-	Text          string `json:"text,omitempty"`
-	Parameters    Values `json:"parameters,omitzero"`
+	ParticipantID string                `json:"participantId,omitempty"`
+	Text          string                `json:"text,omitempty"`
+	Parameters    Values                `json:"parameters,omitzero"`
+	Files         map[string]Attachment `json:"files,omitempty"`       // More parameters, each of which must be an ASSET.
+	History       []HistoryMessage      `json:"history,omitempty"`     // The conversation before a session's first turn.
+	ConvertText   bool                  `json:"convertText,omitempty"` // A parameter that is text is read as its declared type, as -p is.
 	TurnOptions
 }
 
@@ -76,6 +81,8 @@ type TurnStarted struct {
 	Mappings          []ParameterMapping `json:"parameterMappings,omitempty"` // Of the trigger that was fired.
 	// ChangedSkills are those of a replay that this machine has with other files.
 	ChangedSkills []string `json:"changedSkills,omitempty"`
+	// ChangedAssets are those of a replay that this workspace has with other documents.
+	ChangedAssets []string `json:"changedAssets,omitempty"`
 }
 
 // SandboxDraftQuery asks which draft a turn would run.
@@ -117,6 +124,9 @@ type Fork struct {
 	TargetSessionID string `json:"targetSessionId"`
 	CopiedMessages  int    `json:"copiedMessages"`
 	PrefillText     string `json:"prefillText"` // The message as the model saw it.
+	// Attachments are the files of the message, and AttachedTo is the run that has them.
+	Attachments []AttachmentRef `json:"attachments,omitempty"`
+	AttachedTo  *RecordKey      `json:"attachedTo,omitempty"`
 }
 
 const sandboxPath = "/fruxon/sessions/{session}"

@@ -55,3 +55,30 @@ type SkillQuery struct {
 }
 
 var InspectSkills = Op[SkillQuery, []SkillState]{Method: "GET", Path: "/machineSkills", Scope: ReadAgents, Feature: "skills that are installed on a machine"}
+
+// Skill is one of a server's skills, as the official client reads it.
+type Skill struct {
+	ID           string `json:"id"` // Its name.
+	DisplayName  string `json:"displayName"`
+	Description  string `json:"description"`
+	Type         string `json:"type"`                   // CUSTOM, as our engine has no skills of its own.
+	Instructions string `json:"instructions,omitempty"` // A list leaves them out.
+}
+
+// SkillSearch asks for a page of skills.
+type SkillSearch struct {
+	Query string `query:"query"`
+	Type  string `query:"type"`
+	Paging
+}
+
+// SkillID names a skill.
+type SkillID struct {
+	Skill string `path:"skill"`
+}
+
+// These need the scope that can read a skill anyway, by giving it to an agent.
+var (
+	ListSkills = Op[SkillSearch, Page[Skill]]{Method: "GET", Path: "/skills", Scope: WriteAgents}
+	GetSkill   = Op[SkillID, Skill]{Method: "GET", Path: "/skills/{skill}", Scope: WriteAgents}
+)

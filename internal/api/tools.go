@@ -12,10 +12,11 @@ const ToolReady = "ready"
 // ToolState says whether the machine that runs agents can give them a tool.
 type ToolState struct {
 	Name       string         `json:"name"`
-	Status     string         `json:"status"` // ready, no_definition, needs_secret, no_executable, or why it did not start.
+	Status     string         `json:"status"` // ready, no_definition, needs_secret, needs_login, no_executable, or why it did not start.
 	Message    string         `json:"message,omitempty"`
 	Hint       string         `json:"hint,omitempty"`
 	NotGranted bool           `json:"notGranted,omitempty"` // The caller may not name it in a body of their own.
+	SlowStart  bool           `json:"slowStart,omitempty"`  // Each run starts it anew, which takes long.
 	Functions  []ToolFunction `json:"functions,omitempty"`
 }
 

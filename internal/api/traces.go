@@ -33,8 +33,9 @@ type TraceHead struct {
 
 // The types and statuses of a Step.
 const (
-	ModelStep = "LLM_STEP"
-	ToolStep  = "TOOL"
+	ModelStep   = "LLM_STEP"
+	ToolStep    = "TOOL"
+	ContextStep = "CONTEXT"
 
 	TraceSuccess    = "SUCCESS"
 	TraceError      = "ERROR"
@@ -47,7 +48,7 @@ const (
 type Step struct {
 	ID           string          `json:"id"`
 	DisplayName  string          `json:"displayName"`
-	Type         string          `json:"type"`   // LLM_STEP or TOOL. Hosted traces have others.
+	Type         string          `json:"type"`   // LLM_STEP, TOOL or CONTEXT. Hosted traces have others.
 	Status       string          `json:"status"` // SUCCESS, ERROR, CANCELLED or IN_PROGRESS.
 	Error        json.RawMessage `json:"error,omitempty"`
 	StartTime    int64           `json:"startTime"`
@@ -56,6 +57,7 @@ type Step struct {
 	Result       *Value          `json:"result,omitempty"`
 	ToolTrace    *ToolTrace      `json:"toolTrace,omitempty"`
 	LLMStepTrace *ModelTrace     `json:"llmStepTrace,omitempty"`
+	ContextTrace *ContextTrace   `json:"contextTrace,omitempty"`
 	HITLTrace    json.RawMessage `json:"hitlTrace,omitempty"`
 	Subtask      *RecordKey      `json:"subtask,omitempty"` // The advisor's run, whose steps these are.
 	Steps        []Step          `json:"steps,omitempty"`
@@ -70,10 +72,14 @@ type ModelTrace struct {
 	Attempts           int             `json:"attempts,omitempty"`
 	SystemInstructions json.RawMessage `json:"systemInstructions,omitempty"`
 	UserMessage        string          `json:"userMessage,omitempty"`
+	Attachments        []AttachmentRef `json:"attachments,omitempty"` // The files that came with UserMessage.
+	Memories           string          `json:"memories,omitempty"`    // What the agent remembered when the run began.
+	Flaw               model.Flaw      `json:"flaw,omitempty"`
+	FallbackTo         string          `json:"fallbackTo,omitempty"` // The model that took this turn over, as provider/model.
 	Thinking           string          `json:"thinking,omitempty"`
-	LLMMessages        json.RawMessage `json:"llmMessages,omitempty"`     // Hosted only.
+	LLMMessages        json.RawMessage `json:"llmMessages,omitempty"`     // With showIo: all that the model was sent.
 	ReasoningBlocks    json.RawMessage `json:"reasoningBlocks,omitempty"` // Hosted only.
-	Tools              json.RawMessage `json:"tools,omitempty"`           // Hosted only.
+	Tools              json.RawMessage `json:"tools,omitempty"`           // With showIo: the functions that it was offered.
 }
 
 // Value is what a step or a run produced.
@@ -93,7 +99,13 @@ type Result struct {
 	CreatedAt              int64  `json:"createdAt"`
 }
 
+// TraceQuery asks for a run's trace.
+type TraceQuery struct {
+	RecordRef
+	ShowIO bool `query:"showIo"` // Also what each model turn was sent. The hosted service always says.
+}
+
 var (
-	GetTrace  = Op[RecordRef, TraceReport]{Method: "GET", Path: recordPath + "/trace", Scope: ReadTraces}
+	GetTrace  = Op[TraceQuery, TraceReport]{Method: "GET", Path: recordPath + "/trace", Scope: ReadTraces}
 	GetResult = Op[RecordRef, Result]{Method: "GET", Path: recordPath + "/result", Scope: ReadTraces}
 )

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"slices"
 
 	"fruxon/internal/exitcode"
 )
@@ -92,6 +93,18 @@ type TriggerBinding struct {
 type NewTrigger struct {
 	TriggerSettings
 	Bindings []TriggerBinding `json:"bindings,omitempty"`
+	AgentIDs []string         `json:"agentIds,omitempty"` // Agents to bind with no mappings.
+}
+
+// WithAllBindings turns agentIds into bindings. An agent that has one already keeps it.
+func (t NewTrigger) WithAllBindings() NewTrigger {
+	for _, agent := range t.AgentIDs {
+		if !slices.ContainsFunc(t.Bindings, func(binding TriggerBinding) bool { return binding.AgentID == agent }) {
+			t.Bindings = append(slices.Clip(t.Bindings), TriggerBinding{AgentID: agent})
+		}
+	}
+	t.AgentIDs = nil
+	return t
 }
 
 // Trigger starts agents on a schedule or an event.
@@ -205,6 +218,7 @@ type BoundTrigger struct {
 type TriggerFire struct {
 	SamplePayload json.RawMessage `json:"samplePayload,omitempty"`
 	Detach        bool            `json:"detach,omitempty"`
+	Attachments   []Attachment    `json:"attachments,omitempty"` // For each agent. Only our engine takes them.
 }
 
 // TriggerEventsRequest asks for a trigger's events, newest first.
@@ -224,7 +238,15 @@ var (
 	RotateTriggerKey     = Op[TriggerRef, Trigger]{Method: "POST", Path: "/triggers/{trigger}:rotateKey", Scope: WriteAgents, Feature: "triggers update --rotate-key"}
 	DeleteTrigger        = Op[TriggerRef, None]{Method: "DELETE", Path: "/triggers/{trigger}", Scope: WriteAgents}
 	BindTrigger          = Op[TriggerBindingPayload, BoundTrigger]{Method: "PUT", Path: "/triggers/{trigger}/bindings/{agent}", Scope: WriteAgents}
-	UnbindTrigger        = Op[TriggerBindingRef, None]{Method: "DELETE", Path: "/triggers/{trigger}/bindings/{agent}", Scope: WriteAgents}
-	FireTrigger          = Op[TriggerPayload[TriggerFire], TriggerFiring]{Method: "POST", Path: "/triggers/{trigger}:fire", Scope: ExecuteAgents}
-	ListTriggerEvents    = Op[TriggerEventsRequest, Page[TriggerEvent]]{Method: "GET", Path: "/triggers/{trigger}/events", Scope: ReadTraces}
+	CompareBinding       = Op[TriggerBindingPayload, BindingComparison]{
+		Method: "POST", Path: "/triggers/{trigger}/bindings/{agent}:compare", Scope: WriteAgents, Feature: "Comparing a secret mapping",
+	}
+	UnbindTrigger     = Op[TriggerBindingRef, None]{Method: "DELETE", Path: "/triggers/{trigger}/bindings/{agent}", Scope: WriteAgents}
+	FireTrigger       = Op[TriggerPayload[TriggerFire], TriggerFiring]{Method: "POST", Path: "/triggers/{trigger}:fire", Scope: ExecuteAgents}
+	ListTriggerEvents = Op[TriggerEventsRequest, Page[TriggerEvent]]{Method: "GET", Path: "/triggers/{trigger}/events", Scope: ReadTraces}
 )
+
+// BindingComparison says whether mappings are those that are stored, which a masked secret keeps a client from seeing.
+type BindingComparison struct {
+	Same bool `json:"same"`
+}

@@ -7,11 +7,14 @@ import (
 
 	"fruxon/internal/api/client"
 	"fruxon/internal/cli/agents"
+	"fruxon/internal/cli/assets"
 	"fruxon/internal/cli/budgets"
+	"fruxon/internal/cli/chat"
 	"fruxon/internal/cli/chats"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/doctor"
 	"fruxon/internal/cli/drafts"
+	"fruxon/internal/cli/evals"
 	"fruxon/internal/cli/evaluations"
 	"fruxon/internal/cli/executions"
 	"fruxon/internal/cli/gates"
@@ -57,8 +60,9 @@ func App(version string, engine Engine) *command.App {
 		Version: version, Schemas: schemas.Files,
 		Commands: slices.Concat(
 			project.Commands(), agents.Commands(), []command.Command{project.ExportCommand()}, drafts.Commands(), executions.Commands(), chats.Commands(), budgets.Commands(),
-			sandbox.Commands(), scenarios.Commands(), evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
-			tools.Commands(), skills.Commands(), integrations.Commands(), providers.Commands(),
+			chat.Commands(), sandbox.Commands(), scenarios.Commands(), evals.Commands(version),
+			evaluations.Commands(), gates.Commands(), topics.Commands(), memories.Commands(), people.Commands(), triggers.Commands(),
+			tools.Commands(), skills.Commands(), assets.Commands(), integrations.Commands(), providers.Commands(),
 			signin.Commands(), keys.Commands(), serve.Commands(version, engine), mcp.Commands(version, open), rawapi.Commands(), grants.Commands(), doctor.Commands(engine), guides.Commands(),
 		),
 		Connect: func(c *command.Call) (*client.Client, error) {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -23,11 +22,15 @@ const parallelCalls = 16
 
 const unsureApproval = "An earlier call of this function was cut off, and may have taken effect. Check that before you let it run again."
 
+const repeatApproval = "This run has already made the very same call, so approving would do it a second time."
+
 // job is one open call, with the tool that answers it.
 type job struct {
-	call     model.ToolCall
-	tool     Tool
-	approved bool
+	call      model.ToolCall
+	tool      Tool
+	approved  bool
+	awaited   Awaited
+	announced bool // It has been waiting, and its intent is kept already.
 }
 
 // callTools answers every open call of the last turn, or returns what the run
@@ -49,24 +52,57 @@ func (l *Loop) callTools(ctx context.Context) (*Gate, error) {
 		}
 		jobs = append(jobs, j)
 	}
+	if err := startTools(ctx, jobs); err != nil {
+		return nil, err
+	}
 	return l.runJobs(ctx, jobs)
+}
+
+// startTools comes before any intent is kept, so a run that fails here has made none of the turn's calls.
+func startTools(ctx context.Context, jobs []job) error {
+	var starting sync.WaitGroup
+	faults := make([]error, len(jobs))
+	for i, j := range jobs {
+		if j.tool.Start != nil {
+			starting.Go(func() { faults[i] = exitcode.Catch(func() error { return j.tool.Start(ctx) }) })
+		}
+	}
+	starting.Wait()
+	return cmp.Or(faults...)
 }
 
 // admit returns the job of a call, or the approval that it needs first.
 func (l *Loop) admit(call model.ToolCall) (job, *Gate) {
+	written := call
 	tool, callable := l.resolve(&call)
 	j := job{call: call, tool: tool}
+	_, gated := l.state.gates[call.ID]
+	acts := tool.MayWrite || tool.Approval != "" || tool.Await != nil
+	if acts && !gated && l.state.isPending(tool.Function, written, call) {
+		j.tool = answering(tool.Function, Output{Text: askedAlready, IsError: true, Refused: true})
+		return j, nil
+	}
 	if l.state.unsure[tool.identity()] && callable {
 		tool.Approval = strings.TrimSpace(unsureApproval + " " + tool.Approval)
 	}
-	decision, decided := l.state.decisions[call.ID]
+	if tool.Await != nil {
+		_, j.announced = l.state.intents[call.ID]
+		j.awaited = Awaited{CallID: call.ID, Arguments: call.Arguments, Wait: l.state.gates[call.ID].Wait}
+		if answer, answered := l.state.answers[call.ID]; answered {
+			j.awaited.Decision = &answer
+		}
+	}
+	decision, decided := l.state.approvals[call.ID]
 	switch {
-	case tool.Await != nil:
+	case j.announced:
 	case decided && decision.Proceed:
-		j.approved = true
+		j.approved = tool.Await == nil // One that waits is safe to take up again.
 	case decided:
 		j.tool = answering(tool.Function, Output{Text: decision.Text, IsError: true, Refused: true})
 	case tool.Approval != "":
+		if l.state.hasWritten(tool.Function, call.Arguments) {
+			tool.Approval = repeatApproval + " " + tool.Approval
+		}
 		return j, &Gate{CallID: call.ID, Function: tool.Function, Arguments: call.Arguments, Approval: tool.Approval}
 	}
 	return j, nil
@@ -76,13 +112,11 @@ func (l *Loop) runJobs(ctx context.Context, jobs []job) (*Gate, error) {
 	var running sync.WaitGroup
 	faults, gates := make([]error, len(jobs)), make([]*Gate, len(jobs))
 	free := make(chan struct{}, parallelCalls)
-	announced, decisions := maps.Clone(l.state.intents), maps.Clone(l.state.decisions)
 	for i, j := range jobs {
 		if free <- struct{}{}; ctx.Err() != nil {
 			break
 		}
-		// A call that has been waiting is still the same call.
-		if _, waited := announced[j.call.ID]; !waited || j.tool.Await == nil {
+		if !j.announced {
 			intent := &Intent{CallID: j.call.ID, Function: j.tool.Function, Arguments: j.call.Arguments, MayWrite: j.tool.MayWrite, Approved: j.approved}
 			if faults[i] = l.record(ctx, Entry{Intent: intent}); faults[i] != nil {
 				break
@@ -90,7 +124,7 @@ func (l *Loop) runJobs(ctx context.Context, jobs []job) (*Gate, error) {
 		}
 		running.Go(func() {
 			defer func() { <-free }()
-			gates[i], faults[i] = l.call(ctx, j, decisions)
+			gates[i], faults[i] = l.call(ctx, j)
 		})
 	}
 	running.Wait()
@@ -100,27 +134,30 @@ func (l *Loop) runJobs(ctx context.Context, jobs []job) (*Gate, error) {
 	return cmp.Or(gates...), nil
 }
 
-func (l *Loop) call(ctx context.Context, j job, decisions map[string]Decision) (gate *Gate, err error) {
+func (l *Loop) call(ctx context.Context, j job) (gate *Gate, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = exitcode.Panicked(fault, debug.Stack())
 		}
 	}()
+	if l.CallContext != nil {
+		ctx = l.CallContext(ctx, j.call.ID)
+	}
 	result := &Result{CallID: j.call.ID, StartedAt: now()}
 	if j.tool.Await == nil {
 		result.Output = j.tool.Call(ctx, j.call.Arguments)
 	} else {
-		awaited := Awaited{CallID: j.call.ID, Arguments: j.call.Arguments}
-		if decision, decided := decisions[j.call.ID]; decided {
-			awaited.Decision = &decision
-		}
 		var wait json.RawMessage
 		// Stopped midway, it stays open, and a resumed run takes it up again.
-		if result.Output, wait, err = j.tool.Await(ctx, awaited); err != nil || ctx.Err() != nil {
+		if result.Output, wait, err = j.tool.Await(ctx, j.awaited); err != nil || ctx.Err() != nil {
 			return nil, err
 		} else if wait != nil {
 			return &Gate{CallID: j.call.ID, Function: j.tool.Function, Arguments: j.call.Arguments, Wait: wait}, nil
 		}
+	}
+	// A model that guessed the name now gets the schema, and a function in use is the last to give way.
+	if called, _ := l.lookup(j.call.Name); called.Deferred {
+		result.Loads = append(result.Loads, called.Key())
 	}
 	result.Cancelled = result.IsError && ctx.Err() != nil
 	return nil, l.record(ctx, Entry{Result: result})
@@ -143,7 +180,7 @@ func (l *Loop) resolve(call *model.ToolCall) (tool Tool, callable bool) {
 		if tool.Tool, tool.Name, found = strings.Cut(call.Name, "__"); !found {
 			tool.Function = Function{Name: call.Name}
 		}
-		names := slices.Sorted(maps.Keys(l.byName))
+		names := slices.Sorted(slices.Values(namesOf(l.offer())))
 		refusal = fmt.Sprintf("There is no tool %s. %sOn offer: %.1000s.", call.Name, suggest.Sentence(call.Name, names), cmp.Or(strings.Join(names, ", "), "none"))
 	case call.Malformed != "":
 		fault := "are not a JSON object"

@@ -58,13 +58,18 @@ func newRig(next modelFunc, tools ...Tool) *rig {
 	r := &rig{refuse: func(Entry) error { return nil }}
 	r.Loop = &Loop{
 		Tools: tools, Journal: r, Sink: r, Prompt: Prompt{User: "Go."}, MaxToolLoops: 5,
-		Price: func(model.Turn) model.Cost { return model.Cost{} },
-		Model: modelFunc(func(request model.Request, onText func(string)) (model.Turn, error) {
-			r.requests = append(r.requests, request)
-			return next(request, onText)
-		}),
+		Models: []Model{r.model(Choice{Provider: "own"}, next)},
 	}
 	return r
+}
+
+// model is a free one whose requests the rig keeps.
+func (r *rig) model(choice Choice, next modelFunc) Model {
+	watched := modelFunc(func(request model.Request, onText func(string)) (model.Turn, error) {
+		r.requests = append(r.requests, request)
+		return next(request, onText)
+	})
+	return Model{Choice: choice, Client: watched, Price: func(model.Turn) model.Cost { return model.Cost{} }}
 }
 
 // Append keeps only what survives the journal's storage format.

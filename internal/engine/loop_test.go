@@ -48,9 +48,9 @@ func TestRetries(t *testing.T) {
 	}{
 		"passing fault":        {failures: 2, attempts: 3, heard: "Done."},
 		"asked to wait":        {failures: 1, after: 20 * time.Second, attempts: 2, heard: "Done."},
-		"lasting fault":        {failures: 9, attempts: maxAttempts, reason: "busy"},
+		"lasting fault":        {failures: 9, attempts: lastResort.attempts, reason: "busy"},
 		"final fault":          {failures: 1, final: true, attempts: 1, reason: "busy"},
-		"wait too long":        {failures: 1, after: longestWait + time.Second, attempts: 1, reason: "busy"},
+		"wait too long":        {failures: 1, after: lastResort.longestWait + time.Second, attempts: 1, reason: "busy"},
 		"wait past the limit":  {failures: 1, after: 20 * time.Second, timeout: 10 * time.Second, attempts: 1, reason: "busy"},
 		"text already shown":   {failures: 1, said: "Do", attempts: 1, heard: "Do", reason: "busy"},
 		"text held for review": {failures: 1, said: "Do", reviewed: true, attempts: 2, heard: "Done."},
@@ -112,7 +112,7 @@ func TestAReplyIsRepairedOnce(t *testing.T) {
 			return "GOOD", nil
 		}
 		reply, err := r.Run(t.Context(), nil)
-		if reason(err) != want.reason || reply.Text != want.heard || r.heard.String() != want.heard || len(r.requests) != 2 || !strings.Contains(r.told().Text, "it is no good") {
+		if reason(err) != want.reason || reply.Text != want.heard || r.heard.String() != want.heard || len(r.requests) != 2 || !strings.Contains(r.told().Text(), "it is no good") {
 			t.Errorf("%s: %+v, %v, heard %q, asked %+v", second, reply, err, r.heard.String(), r.requests)
 		}
 	}

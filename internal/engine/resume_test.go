@@ -41,11 +41,11 @@ func TestResumingFromAnyPrefixRepeatsNoWrite(t *testing.T) {
 				t.Errorf("from %d entries, %s ran %d times, want %d", kept, name, ran[name], times)
 			}
 		}
-		if calls := checkAnswered(t, Conversation(resumed.entries)); calls != 4 {
+		if calls := checkAnswered(t, Conversation([]Earlier{{Entries: resumed.entries}})); calls != 4 {
 			t.Errorf("from %d entries, the run made %d calls", kept, calls)
 		}
 		// A later run of the session may see the prefix as it is.
-		checkAnswered(t, Conversation(prefix))
+		checkAnswered(t, Conversation([]Earlier{{Entries: prefix}}))
 	}
 }
 

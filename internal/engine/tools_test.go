@@ -50,13 +50,13 @@ func TestToolNamesAreLegalUniqueAndStable(t *testing.T) {
 	} {
 		tools = append(tools, Tool{Function: Function{Tool: pair[0], Name: pair[1]}})
 	}
-	offered, byName := offer(append(tools, tools[0], tools[1]))
+	offered, byName := nameTools(append(tools, tools[0], tools[1]))
 	if len(offered) != len(tools) || len(byName) != len(tools) || offered[0].Name != "shop__get-order" {
 		t.Errorf("offered %+v", offered)
 	}
 	// A server may list its functions in another order when a run resumes.
 	slices.Reverse(tools)
-	_, reordered := offer(tools)
+	_, reordered := nameTools(tools)
 	for name, tool := range byName {
 		if !legal.MatchString(name) || reordered[name].Function != tool.Function {
 			t.Errorf("%q is %v, and after reordering %v", name, tool.Function, reordered[name].Function)
@@ -69,15 +69,16 @@ func TestCallIDsAreMadeUnique(t *testing.T) {
 	for i, id := range []string{"x", "x", "", "call00004"} {
 		turn.ToolCalls[i].ID = id
 	}
-	var history []model.Message
+	var runs []Earlier
 	for range 2 {
 		r := newRig(script(turn, turn, done, turn, done), tool("look", false, func() {}))
-		r.History = history
+		r.History = runs
 		if _, err := r.Run(t.Context(), nil); err != nil {
 			t.Fatal(err)
 		}
-		history = append(history, Conversation(r.entries)...)
+		runs = append(runs, Earlier{ID: fmt.Sprint("run", len(runs)), Entries: r.entries})
 	}
+	history := Conversation(runs)
 	if calls := checkAnswered(t, history); calls != 12 || history[1].Turn.ToolCalls[0].ID != "x" {
 		t.Errorf("%d calls, the first named %q", calls, history[1].Turn.ToolCalls[0].ID)
 	}

@@ -1,113 +1,202 @@
 package engine
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/model"
 )
 
-// transcript is the state that a journal adds up to.
+// transcript is the state that a session's journals add up to. Nothing else decides what the model sees.
 type transcript struct {
-	system   string
-	messages []model.Message
-	said     string      // The text of this run's turns. With one turn, it is no copy.
-	last     *model.Turn // The turn that ends the messages, if one does.
-	turns    int
-	loops    int
-	repairs  int
+	system      string
+	items       []*item
+	remembering []*item // Those that show a Memory.
+	// note stands for the turns that were dropped.
+	note           string
+	noteHasHandles bool
+	droppedTurns   int
 
-	callIDs   map[string]bool
-	intents   map[string]Intent // Of the last turn's calls.
-	results   map[string]Result
-	gates     map[string]Gate
-	decisions map[string]Decision
+	callIDs  map[string]bool
+	handles  int // How many have been given out.
+	byHandle map[string]*keptResult
+	loaded   []string         // The keys of the deferred functions that the model has been given.
+	measured map[string]Size  // By model: its latest count of a request.
+	learnt   map[string]int64 // By model: the room that its refusals have shown.
+	pending  []pendingCall
+	outcomes []outcome
+	progress
+}
+
+// progress is the part of a transcript that each run begins afresh.
+type progress struct {
+	next         Mark        // Of the entry to come.
+	said         string      // The text of this run's turns. With one turn, it is no copy.
+	last         *model.Turn // The turn that ends the messages, if one does.
+	offered      []string
+	rank         int // Of the model that is asked first.
+	turns        int
+	loops        int
+	repairs      int
+	writtenCalls int // How many turns in a row have written a call as text.
+	shortenings  int // Since the last turn.
+
+	firstHandle int               // Of the last turn's calls.
+	intents     map[string]Intent // Of the last turn's calls.
+	results     map[string]Result
+	gates       map[string]Gate
+	approvals   map[string]Decision
+	answers     map[string]Decision // To what a tool waited for. A call can need an approval first.
+	written     []Intent            // The calls that may write, and have succeeded.
 	// unsure holds the functions that may have written without answering.
 	unsure map[Function]bool
 }
 
-func newTranscript(history []model.Message, entries []Entry) *transcript {
-	t := &transcript{messages: slices.Clone(history), callIDs: map[string]bool{}, unsure: map[Function]bool{}}
-	for _, message := range history {
-		for _, result := range message.Results {
-			t.callIDs[result.CallID] = true
-		}
+func newProgress(run string) progress {
+	return progress{next: Mark{Run: run}, unsure: map[Function]bool{}}
+}
+
+func newTranscript(history []Earlier, run Earlier) *transcript {
+	t := &transcript{callIDs: map[string]bool{}, byHandle: map[string]*keptResult{}, measured: map[string]Size{}, learnt: map[string]int64{}}
+	for _, earlier := range history {
+		t.applyEarlierRun(earlier)
 	}
-	for _, entry := range entries {
+	t.progress = newProgress(run.ID)
+	for _, entry := range run.Entries {
 		t.apply(entry)
 	}
 	return t
 }
 
 func (t *transcript) apply(entry Entry) {
+	if entry.Offered != nil {
+		t.offered = *entry.Offered
+	}
 	switch {
 	case entry.Prompt != nil:
 		t.system = entry.Prompt.System
-		t.tell(model.Message{Text: entry.Prompt.User})
+		t.tell(&item{prompt: entry.Prompt, memory: t.recall(entry.Prompt.Memory), news: t.newsAt(entry.At)})
 	case entry.Repair != nil:
-		t.repairs++
-		t.tell(model.Message{Text: "Your reply was not accepted: " + entry.Repair.Problem + "\nSend the corrected reply, and nothing else."})
+		t.applyRepair(*entry.Repair)
 	case entry.Turn != nil:
-		t.applyTurn(&entry.Turn.Turn)
+		t.applyTurn(entry.Turn)
+	case entry.Shortening != nil:
+		t.applyShortening(*entry.Shortening)
+	case entry.Failure != nil && entry.Failure.Fallback != nil:
+		t.rank = entry.Failure.Fallback.Rank
+	case entry.Failure != nil:
+		t.rank = 0
 	case entry.Intent != nil:
 		t.intents[entry.Intent.CallID] = *entry.Intent
 	case entry.Gate != nil:
 		t.gates[entry.Gate.CallID] = *entry.Gate
+	case entry.Decision != nil && t.gates[entry.Decision.CallID].Wait != nil:
+		t.answers[entry.Decision.CallID] = *entry.Decision
 	case entry.Decision != nil:
-		t.decisions[entry.Decision.CallID] = *entry.Decision
+		t.approvals[entry.Decision.CallID] = *entry.Decision
 	case entry.Result != nil:
+		t.noteOutcome(*entry.Result, entry.At)
 		t.applyResult(*entry.Result)
 	}
+	t.next.Entry++
 }
 
-func (t *transcript) tell(message model.Message) {
-	t.messages, t.last = append(t.messages, message), nil
+func (t *transcript) tell(next *item) {
+	next.mark = t.next
+	if next.memory != nil {
+		t.remembering = append(t.remembering, next)
+	}
+	t.items, t.last = append(t.items, next), next.message.Turn
 }
 
-func (t *transcript) applyTurn(turn *model.Turn) {
+func (t *transcript) applyRepair(repair Repair) {
+	next := "Make the call through your tool-calling interface, or answer without it."
+	if repair.Flaw == "" {
+		next = "Send the corrected reply, and nothing else."
+		t.repairs++
+	}
+	t.tell(&item{message: model.UserText("Your reply was not accepted: " + repair.Problem + "\n" + next)})
+}
+
+func (t *transcript) applyTurn(entry *Turn) {
+	turn := &entry.Turn
 	if turn.Text != "" {
 		t.said += t.separator() + turn.Text
 	}
-	t.messages, t.last = append(t.messages, model.Message{Turn: turn}), turn
+	t.tell(&item{message: model.Message{Turn: turn}})
 	t.intents, t.results = map[string]Intent{}, map[string]Result{}
-	t.gates, t.decisions = map[string]Gate{}, map[string]Decision{}
-	t.turns++
+	t.gates, t.approvals, t.answers = map[string]Gate{}, map[string]Decision{}, map[string]Decision{}
+	t.turns, t.shortenings = t.turns+1, 0
+	t.writtenCalls++
+	if turn.Flaw != model.CallAsText {
+		t.writtenCalls = 0
+	}
 	if len(turn.ToolCalls) > 0 || turn.Stop == model.StopPaused {
 		t.loops++
 	}
 	for _, call := range turn.ToolCalls {
 		t.callIDs[call.ID] = true
 	}
+	t.firstHandle = cmp.Or(entry.FirstHandle, t.handles+1)
+	t.handles = max(t.handles, t.firstHandle+len(turn.ToolCalls)-1)
+	if entry.Size.Counted > 0 {
+		t.measured[Choice{Provider: turn.Provider, Model: turn.Model}.String()] = entry.Size
+	}
 }
 
 // separator keeps the next turn's text from running into the last one's.
 func (t *transcript) separator() string {
-	if t.said == "" || len(strings.TrimRightFunc(t.said, unicode.IsSpace)) < len(t.said) || t.last != nil && t.last.Stop == model.StopPaused {
+	endsInSpace := len(strings.TrimRightFunc(t.said, unicode.IsSpace)) < len(t.said)
+	if t.said == "" || endsInSpace || t.last != nil && t.last.Stop == model.StopPaused {
 		return ""
 	}
 	return "\n\n"
 }
 
+const outcomeUnknown = "It is not known whether this call took effect. " +
+	"Calling it again needs a person's approval, so first check with a read, or tell the user."
+
 func (t *transcript) applyResult(result Result) {
-	if intent := t.intents[result.CallID]; result.Unknown && intent.MayWrite {
+	intent := t.intents[result.CallID]
+	if result.Unknown && intent.MayWrite {
 		t.unsure[intent.Function.identity()] = true
 		result.Text += "\n" + outcomeUnknown
 	}
+	if intent.MayWrite && !result.IsError {
+		t.written = append(t.written, intent)
+	}
 	t.results[result.CallID] = result
-	if len(t.open()) > 0 {
+	if len(t.results) < len(t.last.ToolCalls) {
 		return
 	}
-	var answers []model.ToolResult
-	for _, call := range t.last.ToolCalls {
+	answers := &item{}
+	for i, call := range t.last.ToolCalls {
 		output := t.results[call.ID]
-		answers = append(answers, model.ToolResult{CallID: call.ID, Name: call.Name, Text: output.Text, Images: output.Images, IsError: output.IsError})
+		kept := &keptResult{
+			ToolResult: model.ToolResult{CallID: call.ID, Name: call.Name, Text: output.Text, Images: output.Images, IsError: output.IsError},
+			handle:     fmt.Sprint("r", t.firstHandle+i), intent: t.intents[call.ID], shown: whole,
+		}
+		answers.results, t.byHandle[kept.handle] = append(answers.results, kept), kept
+		t.load(output.Loads)
 	}
-	t.tell(model.Message{Results: answers})
+	t.tell(answers)
 }
 
-const outcomeUnknown = "It is not known whether this call took effect. Calling it again needs a person's approval, so first check with a read, or tell the user."
+// load keeps the functions in the order in which they were last asked for.
+func (t *transcript) load(keys []string) {
+	t.loaded = append(slices.DeleteFunc(t.loaded, func(key string) bool { return slices.Contains(keys, key) }), keys...)
+}
+
+func (t *transcript) hasWritten(function Function, arguments json.RawMessage) bool {
+	return slices.ContainsFunc(t.written, func(made Intent) bool {
+		return made.Function.identity() == function.identity() && jsontext.Equal(made.Arguments, arguments)
+	})
+}
 
 // open lists the last turn's calls that have no result yet.
 func (t *transcript) open() []model.ToolCall {
@@ -129,28 +218,4 @@ func (t *transcript) nameCalls(calls []model.ToolCall) {
 		}
 		t.callIDs[calls[i].ID] = true
 	}
-}
-
-// Conversation returns what a later run of the same session should see of an
-// earlier one. A run that failed still counts, as its tools may have written.
-func Conversation(entries []Entry) []model.Message {
-	t := newTranscript(nil, entries)
-	if t.turns == 0 {
-		return nil
-	}
-	for _, call := range t.open() {
-		result := Result{CallID: call.ID, Output: Output{Text: "The run stopped before this call was made.", IsError: true}}
-		if _, sent := t.intents[call.ID]; sent {
-			result.Output = cutOff()
-		}
-		t.applyResult(result)
-	}
-	return t.messages
-}
-
-// CutOff is what is known of a call that was sent before its run stopped.
-const CutOff = "The run stopped while this call was under way, so it may have taken effect."
-
-func cutOff() Output {
-	return Output{Text: CutOff, IsError: true, Unknown: true}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"time"
 )
@@ -30,9 +31,12 @@ func New(code Code, reason, format string, args ...any) *Error {
 	return &Error{Code: code, Reason: reason, Message: formatted.Error(), cause: errors.Unwrap(formatted)}
 }
 
+// ReasonCancelled is the reason of Cancelled.
+const ReasonCancelled = "cancelled"
+
 // Cancelled is the failure of work that was asked to stop.
 func Cancelled() *Error {
-	return &Error{Code: Generic, Reason: "cancelled", Message: "Cancelled.", cause: context.Canceled}
+	return &Error{Code: Generic, Reason: ReasonCancelled, Message: "Cancelled.", cause: context.Canceled}
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -47,6 +51,12 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 // WithDetails attaches a list of findings or candidates.
 func (e *Error) WithDetails(list any) *Error {
 	e.Details, _ = json.Marshal(list) // Callers pass plain data, which always encodes.
+	return e
+}
+
+// WithCause sets what errors.Is and errors.As find beneath the failure.
+func (e *Error) WithCause(cause error) *Error {
+	e.cause = cause
 	return e
 }
 
@@ -101,4 +111,14 @@ func Panicked(fault any, stack []byte) *Error {
 	return New(Generic, "panic", "fruxon hit a bug: %v", fault).
 		WithHint("Please report it, with the command and the details of this error (-o json shows them).").
 		WithDetails(strings.Split(strings.TrimSpace(string(stack)), "\n"))
+}
+
+// Catch returns the failure of work, or its panic as one.
+func Catch(work func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = Panicked(fault, debug.Stack())
+		}
+	}()
+	return work()
 }

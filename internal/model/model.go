@@ -15,6 +15,7 @@ type Model interface {
 	// Next makes one attempt, and passes reply text to onText as it arrives.
 	// Its errors are *exitcode.Error; the engine tries again when one is
 	// Retryable and no text was passed on. When ctx ends it returns ctx's error.
+	// With an error, the turn holds only the Usage that the provider had counted by then.
 	Next(ctx context.Context, request Request, onText func(delta string)) (Turn, error)
 }
 
@@ -23,6 +24,19 @@ type Request struct {
 	System   string
 	Messages []Message
 	Tools    []Tool
+	// DroppedTurns is how many of the model's turns have left Messages to save room.
+	DroppedTurns int
+	Output       *Output // Set if the final reply must satisfy a schema.
+}
+
+// Output is the form of the final reply. The system prompt describes it too,
+// so a provider that cannot enforce it may leave it out.
+type Output struct {
+	Name   string // Letters, digits and underscores.
+	Schema json.RawMessage
+	// Due says that this turn should be the final reply. Until then, a server
+	// on which a schema rules out tool calls is not given it.
+	Due bool
 }
 
 // Tool is a function that the model may call.
@@ -30,14 +44,6 @@ type Tool struct {
 	Name        string // Already unique, and legal for every provider.
 	Description string
 	InputSchema json.RawMessage
-}
-
-// Message is a turn of the model, the results of that turn's calls, or, with
-// neither, text from the user.
-type Message struct {
-	Text    string
-	Turn    *Turn
-	Results []ToolResult
 }
 
 // Turn is one complete answer of the model.
@@ -50,12 +56,43 @@ type Turn struct {
 
 	// ReportedCost is the provider's own figure in USD, where it gives one.
 	ReportedCost *float64 `json:"reportedCost,omitempty"`
-	// Opaque holds what Provider needs back unchanged, such as signed thinking.
-	// A conversation can change provider, so others ignore it.
-	Provider string          `json:"provider,omitempty"`
-	Opaque   json.RawMessage `json:"opaque,omitempty"`
+	// Provider and Model are who answered, as the agent's body names them. Older journals lack Model.
+	Provider string `json:"provider,omitempty"`
+	Model    string `json:"model,omitempty"`
+	// API is set where Provider has several, and the turn did not come by the oldest.
+	API API `json:"api,omitempty"`
+	// Opaque holds what Provider needs back unchanged on that API, such as signed
+	// thinking. A conversation can change provider, so others ignore it.
+	Opaque json.RawMessage `json:"opaque,omitempty"`
+
+	// LeftOut is what the request went without. It is also set beside an error.
+	LeftOut LeftOut `json:"leftOut,omitempty"`
+
+	Flaw Flaw `json:"flaw,omitempty"`
+	// WrittenCall is the text of a CallAsText. It is no part of Text, and was not streamed.
+	WrittenCall string `json:"writtenCall,omitempty"`
 	// Warnings name what looked wrong about an answer that is still usable.
 	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Flaw is a fault in a turn that a provider reported as a success. Its turn has a warning too.
+type Flaw string
+
+const (
+	CallAsText    Flaw = "call_as_text"   // The model wrote a tool call into its reply, and so made none.
+	EmptyReply    Flaw = "empty_reply"    // It has no text and no call.
+	UnknownFinish Flaw = "unknown_finish" // It ended for a reason that we do not know, so it may not be whole.
+)
+
+// Sentence says what the flaw is.
+func (f Flaw) Sentence() string {
+	switch f {
+	case CallAsText:
+		return "The model wrote a tool call as text."
+	case EmptyReply:
+		return "The model ended its turn with no text and no tool call."
+	}
+	return "The model's turn ended for an unknown reason, so it may not be whole."
 }
 
 // Stop says why a turn ended, when it was not by the model's own choice.
@@ -77,21 +114,6 @@ type ToolCall struct {
 	Arguments json.RawMessage `json:"arguments"`
 	Malformed string          `json:"malformed,omitempty"`
 	Opaque    json.RawMessage `json:"opaque,omitempty"`
-}
-
-// ToolResult is what the model is told about one call.
-type ToolResult struct {
-	CallID  string
-	Name    string
-	Text    string
-	Images  []Image
-	IsError bool
-}
-
-// Image is a picture in a tool's result.
-type Image struct {
-	MediaType string `json:"mediaType"`
-	Data      []byte `json:"data"`
 }
 
 // Usage counts tokens. Input includes the cached and cache-write tokens, and

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
 )
 
 // RunSchemaVersion changes only when a run frame changes shape incompatibly.
@@ -42,11 +43,12 @@ type Draft struct {
 
 // Status reports a change of state, or something that the driver should know.
 type Status struct {
-	Status    string `json:"status"` // running, resumed, retrying, tool_missing, model_restarted, repairing or warning. More may be added.
+	Status    string `json:"status"` // running, queued, resumed, retrying, fallback, shortened, tool_missing, model_restarted, repairing or warning. More may be added.
 	Reason    string `json:"reason,omitempty"`
 	Message   string `json:"message,omitempty"`
 	Hint      string `json:"hint,omitempty"`
 	Tool      string `json:"tool,omitempty"`
+	Model     string `json:"model,omitempty"` // The fallback that took over, as provider/model.
 	RecordID  string `json:"record_id,omitempty"`
 	SessionID string `json:"session_id,omitempty"`
 }
@@ -81,7 +83,7 @@ type ToolResult struct {
 type StepTrace struct {
 	ID           string  `json:"id"`
 	Name         string  `json:"name"`
-	StepType     string  `json:"step_type"` // LlmStep or Tool.
+	StepType     string  `json:"step_type"` // LlmStep, Tool or Context.
 	Status       string  `json:"status"`
 	DurationMs   int64   `json:"duration_ms"`
 	InputTokens  int64   `json:"input_tokens,omitempty"`
@@ -124,25 +126,28 @@ type Waiting struct {
 
 // Outcome is the part of Done that only a finished run has.
 type Outcome struct {
-	DurationMs           int64    `json:"duration_ms"`
-	AgentRevision        int      `json:"agent_revision"` // The revision that the draft forks from; 0 before the first.
-	TotalCost            float64  `json:"total_cost"`     // USD.
-	InputCost            float64  `json:"input_cost"`
-	OutputCost           float64  `json:"output_cost"`
-	CachedCost           float64  `json:"cached_cost,omitempty"`
-	ThinkingCost         float64  `json:"thinking_cost,omitempty"`
-	CacheWriteTokens     int64    `json:"cache_write_tokens"`
-	CacheWriteCost       float64  `json:"cache_write_cost"`
-	WebSearchCalls       int64    `json:"web_search_calls"`
-	WebSearchCost        float64  `json:"web_search_cost"`
-	ProviderReportedCost *float64 `json:"provider_reported_cost,omitempty"` // Absent when the provider named no cost.
-	CostUnknown          bool     `json:"cost_unknown,omitempty"`           // The model has no known price, so the costs are a lower bound.
-	ModelSource          string   `json:"model_source"`                     // live or scripted.
-	BodySource           string   `json:"body_source,omitempty"`            // What ran: revision, draft or file.
-	ToolErrors           int      `json:"tool_errors"`                      // How many tool calls did not succeed.
-	MissingTools         []string `json:"missing_tools"`                    // Declared tools that the run went without.
-	Truncated            bool     `json:"truncated,omitempty"`              // The output limit cut the reply short.
-	Response             *string  `json:"response,omitempty"`               // With --final: the agent's whole reply.
+	DurationMs           int64           `json:"duration_ms"`
+	AgentRevision        int             `json:"agent_revision"` // The revision that the draft forks from; 0 before the first.
+	TotalCost            float64         `json:"total_cost"`     // USD.
+	InputCost            float64         `json:"input_cost"`
+	OutputCost           float64         `json:"output_cost"`
+	CachedCost           float64         `json:"cached_cost,omitempty"`
+	ThinkingCost         float64         `json:"thinking_cost,omitempty"`
+	CacheWriteTokens     int64           `json:"cache_write_tokens"`
+	CacheWriteCost       float64         `json:"cache_write_cost"`
+	WebSearchCalls       int64           `json:"web_search_calls"`
+	WebSearchCost        float64         `json:"web_search_cost"`
+	ProviderReportedCost *float64        `json:"provider_reported_cost,omitempty"` // Absent when the provider named no cost.
+	CostUnknown          bool            `json:"cost_unknown,omitempty"`           // The model has no known price, so the costs are a lower bound.
+	ModelSource          string          `json:"model_source"`                     // live or scripted.
+	Model                string          `json:"model,omitempty"`                  // The one that answered last, as provider/model.
+	BodySource           string          `json:"body_source,omitempty"`            // What ran: revision, draft or file.
+	ToolErrors           int             `json:"tool_errors"`                      // How many tool calls did not succeed.
+	MissingTools         []string        `json:"missing_tools"`                    // Declared tools that the run went without.
+	Truncated            bool            `json:"truncated,omitempty"`              // The output limit cut the reply short.
+	Flaws                []model.Flaw    `json:"flaws,omitempty"`                  // What was wrong with the model's turns: call_as_text, empty_reply or unknown_finish.
+	Output               json.RawMessage `json:"output,omitempty"`                 // The reply as a value, under a JSON output contract.
+	Response             *string         `json:"response,omitempty"`               // With --final: the agent's whole reply.
 }
 
 // Error ends a stream that failed. The envelope on stderr says the same.

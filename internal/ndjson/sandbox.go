@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
 )
 
 // SandboxFrames holds one of each frame that a sandbox's stream can carry. On
@@ -106,11 +107,12 @@ const (
 
 // TurnComplete ends a turn, or its part up to a gate.
 type TurnComplete struct {
-	Outcome       string  `json:"outcome"` // replied, silent, suspended or failed.
-	AgentRevision int     `json:"agentRevision,omitempty"`
-	TotalCost     float64 `json:"totalCost,omitempty"` // Of the whole run so far.
-	CostUnknown   bool    `json:"costUnknown,omitempty"`
-	ModelSource   string  `json:"modelSource,omitempty"`
+	Outcome       string       `json:"outcome"` // replied, silent, suspended or failed.
+	AgentRevision int          `json:"agentRevision,omitempty"`
+	TotalCost     float64      `json:"totalCost,omitempty"` // Of the whole run so far.
+	CostUnknown   bool         `json:"costUnknown,omitempty"`
+	ModelSource   string       `json:"modelSource,omitempty"`
+	Flaws         []model.Flaw `json:"flaws,omitempty"` // As in a run's done frame.
 	RunIDs
 }
 

@@ -14,12 +14,19 @@ import (
 // nameOf gives the name under which a stored workspace is served.
 func Public(routes *Server, store keys.Store, nameOf func(stored string) string) http.Handler {
 	logins := logins{store, nameOf}
+	watch := &keyWatch{store: store, inUse: map[string]*watchedKey{}}
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set(api.EngineHeader, routes.version)
 		if answer := logins.route(request); answer != nil {
 			w.Header().Set("Cache-Control", "no-store")
 			if err := answer(w, request); err != nil {
-				refuse(w, exitcode.From(err))
+				refuse(w, request, exitcode.From(err))
+			}
+			return
+		}
+		if request.Method == http.MethodGet && request.URL.Path == MetricsPath && routes.app.Runner.Metrics != nil {
+			if err := routes.scrape(w, request); err != nil {
+				refuse(w, request, err)
 			}
 			return
 		}
@@ -29,16 +36,27 @@ func Public(routes *Server, store keys.Store, nameOf func(stored string) string)
 			who.Scopes, err = routes.scopesFor(request, who, store)
 		}
 		if err != nil {
-			refuse(w, exitcode.From(err))
+			refuse(w, request, exitcode.From(err))
 			return
 		}
-		routes.ServeHTTP(w, request.WithContext(WithPrincipal(request.Context(), who)))
+		ctx, release := watch.hold(request.Context(), tokenOf(request))
+		defer release()
+		routes.ServeHTTP(w, request.WithContext(WithPrincipal(ctx, who)))
 	})
 }
 
-func authenticate(store keys.Store, request *http.Request) (api.Principal, error) {
+// tokenOf is empty for a request that has no key.
+func tokenOf(request *http.Request) string {
 	scheme, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+func authenticate(store keys.Store, request *http.Request) (api.Principal, error) {
+	token := tokenOf(request)
+	if token == "" {
 		return api.Principal{}, exitcode.New(exitcode.Auth, "no_key", "The request has no key.").WithHint("Run `fruxon login`, or send the header Authorization: Bearer KEY.")
 	}
 	return store.Authenticate(request.Context(), token)
@@ -74,11 +92,11 @@ func (s *Server) scopesFor(request *http.Request, who api.Principal, store keys.
 // statusOf tells a key that is no good (401) from one that may not do this (403).
 func statusOf(failure *exitcode.Error) int {
 	switch failure.Reason {
-	case "login_expired":
+	case api.ReasonLoginExpired:
 		return http.StatusGone
-	case "too_many_logins":
+	case api.ReasonTooManyLogins, api.ReasonQueueFull:
 		return http.StatusTooManyRequests
-	case "no_key", "unknown_key", "key_revoked", "key_expired":
+	case api.ReasonNoKey, api.ReasonUnknownKey, api.ReasonKeyRevoked, api.ReasonKeyExpired:
 	default:
 		if failure.Code == exitcode.Auth {
 			return http.StatusForbidden

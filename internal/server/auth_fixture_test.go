@@ -13,7 +13,6 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/server"
-	"fruxon/internal/server/runner"
 	"fruxon/internal/server/store/db"
 	"fruxon/internal/server/store/db/dbtest"
 	"fruxon/internal/server/store/gates"
@@ -38,7 +37,7 @@ func newGuarded(t *testing.T) guarded {
 	home, database := t.TempDir(), dbtest.Open(t)
 	process := runs.NewOwner(filepath.Join(home, "owners"))
 	t.Cleanup(func() { process.Close() })
-	routes := server.New("test", runner.New(database, process, home, func(string) string { return "" }))
+	routes := server.New("test", server.NewApp(server.Options{Runs: runs.Store{DB: database, Owner: process}, Home: home, Getenv: func(string) string { return "" }}))
 	g := guarded{T: t, store: keys.Store{DB: database}, routes: routes.Operations()}
 	g.handler = server.Public(routes, g.store, strings.NewReplacer("local", "team").Replace)
 	first, err := g.store.Bootstrap(t.Context(), "local", "ann")
@@ -68,6 +67,10 @@ func (g guarded) send(token, method, path, body string) *httptest.ResponseRecord
 	request, response := httptest.NewRequestWithContext(ctx, method, path, strings.NewReader(body)), httptest.NewRecorder()
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	if strings.HasSuffix(path, api.SendMCP.Path) {
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Accept", "application/json, text/event-stream")
 	}
 	g.handler.ServeHTTP(response, request)
 	return response

@@ -2,15 +2,14 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/server/runner"
 )
 
-func (s *Server) routeEvaluations(r *runner.Runner) {
-	s.routeDatasets(r)
-	handle(s, api.Evaluate, r.Evaluate)
-	handle(s, api.EvaluateDraft, r.EvaluateDraft)
-	handle(s, api.PlanEvaluation, r.PlanEvaluation)
-	handle(s, api.ListEvaluations, ofAgent(r, r.Evaluations.List))
-	handle(s, api.GetEvaluation, ofAgent(r, r.Evaluations.Get))
-	handle(s, api.ListEvaluatedSamples, ofAgent(r, r.Evaluations.Samples))
+func (s *Server) routeEvaluations(app *App) {
+	s.routeDatasets(app)
+	handle(s, api.Evaluate, app.Evaluations.Evaluate)
+	handle(s, api.EvaluateDraft, app.Evaluations.EvaluateDraft)
+	handle(s, api.PlanEvaluation, app.Evaluations.PlanEvaluation)
+	handle(s, api.ListEvaluations, app.Stores.Evaluations.List, s.agentExists)
+	handle(s, api.GetEvaluation, app.Stores.Evaluations.Get, s.agentExists)
+	handle(s, api.ListEvaluatedSamples, app.Evaluations.Samples, s.agentExists)
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -14,27 +15,48 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/server/runner"
 )
 
 // heartbeat is how often a stream shows clients and proxies that it is alive.
 const heartbeat = 15 * time.Second
 
-// handle serves an operation with a function of its own types.
-func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.Context, api.Principal, Req) (Resp, error)) {
-	s.addDocument(api.Route(op), documentShape[Req, Resp](), func(ctx context.Context, who api.Principal, request any) (any, error) {
-		return answer(ctx, who, *request.(*Req))
-	})
+// check can refuse a request before it is answered.
+type check func(context.Context, call) error
+
+// agentExists keeps a mistyped id from looking like an empty list.
+func (s *Server) agentExists(ctx context.Context, call call) error {
+	id := cmp.Or(call.wire.Path["agent"], call.wire.Query.Get("agentId"))
+	if id == "" && call.route.Path != api.ListRoster.Path {
+		return nil
+	}
+	_, err := s.app.Stores.Agents.Get(ctx, call.who, api.AgentRef{Agent: id})
+	return err
 }
 
-// addDocument has no type parameters, so that the binary holds it once and not for each route.
-func (s *Server) addDocument(route api.Route, shape Shape, answer func(context.Context, api.Principal, any) (any, error)) {
-	s.endpoints = append(s.endpoints, endpoint{route, shape, func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
+// handle serves an operation with a function of its own types.
+func handle[Req, Resp any](s *Server, op api.Op[Req, Resp], answer func(context.Context, api.Principal, Req) (Resp, error), checks ...check) {
+	s.addDocument(api.Route(op), documentShape[Req, Resp](), func(ctx context.Context, call call, request any) (any, error) {
+		return answer(ctx, call.who, *request.(*Req))
+	}, checks...)
+}
+
+// addDocument has no type parameters, so that the binary holds it once and not for each route. Inlining would undo that.
+//
+//go:noinline
+func (s *Server) addDocument(route api.Route, shape Shape, answer func(context.Context, call, any) (any, error), checks ...check) {
+	s.endpoints = append(s.endpoints, endpoint{route, shape, func(ctx context.Context, w http.ResponseWriter, call call) error {
 		request := reflect.New(shape.Request).Interface()
-		if err := api.Decode(wire, request); err != nil {
+		if err := api.Decode(call.wire, request); err != nil {
 			return err
 		}
-		body, err := once(ctx, who, route, wire, func(ctx context.Context) (json.RawMessage, error) {
-			response, err := answer(ctx, who, request)
+		body, err := s.once(ctx, call, func(ctx context.Context) (json.RawMessage, error) {
+			for _, check := range checks {
+				if err := check(ctx, call); err != nil {
+					return nil, err
+				}
+			}
+			response, err := answer(ctx, call, request)
 			if _, none := response.(api.None); none || err != nil {
 				return nil, err
 			}
@@ -53,20 +75,44 @@ func (s *Server) addDocument(route api.Route, shape Shape, answer func(context.C
 	}})
 }
 
-// stream serves an operation as server-sent events. A failure before the first
-// event is an HTTP status, and after it an error event.
-func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Context, api.Principal, Req, func(api.Event) error) error) {
-	s.endpoints = append(s.endpoints, endpoint{api.Route(op), streamShape[Req](), func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
+// stream serves an operation that only reads as server-sent events.
+func stream[Req any](s *Server, op api.StreamOp[Req], answer func(context.Context, api.Principal, Req, runner.Emit) error) {
+	launch(s, op, func(ctx context.Context, who api.Principal, request Req, watcher runner.Watcher) error {
+		return answer(ctx, who, request, watcher.Emit)
+	})
+}
+
+// launch serves an operation that makes a run go, as server-sent events.
+func launch[Req any](s *Server, op api.StreamOp[Req], answer func(context.Context, api.Principal, Req, runner.Watcher) error) {
+	s.addStream(api.Route(op), streamShape[Req](), func(ctx context.Context, call call, emit runner.Emit) error {
 		var request Req
-		if err := api.Decode(wire, &request); err != nil {
+		if err := api.Decode(call.wire, &request); err != nil {
 			return err
 		}
+		return s.launchOnce(ctx, call, runner.Watcher{Emit: emit}, func(ctx context.Context, watcher runner.Watcher) error {
+			return answer(ctx, call.who, request, watcher)
+		})
+	})
+}
+
+// addStream answers a failure before the first event with an HTTP status, and after it with an error event.
+func (s *Server) addStream(route api.Route, shape Shape, answer func(context.Context, call, runner.Emit) error) {
+	s.endpoints = append(s.endpoints, endpoint{route, shape, func(ctx context.Context, w http.ResponseWriter, call call) error {
 		events := newEventWriter(w)
 		defer events.stopBeating()
-		err := streamOnce(ctx, who, api.Route(op), wire, events.write, func(ctx context.Context) error { return answer(ctx, who, request, events.write) })
+		err := orStopping(ctx, answer(ctx, call, events.write))
 		events.stopBeating()
+		if refusal := orKeyEnded(ctx, nil); refusal != nil {
+			ended := *exitcode.From(refusal) // The key's other requests share it.
+			if events.started {
+				ended.Message += " That closed this stream and cancelled nothing: a run that is under way goes on."
+			}
+			err = &ended
+		}
 		if err != nil && events.started {
-			_ = events.write(api.NewEvent(api.NewErrorEvent(exitcode.From(err)))) // The caller may have gone.
+			failed := api.NewErrorEvent(exitcode.From(err))
+			failed.RunNotes = notesOf(err)
+			_ = events.write(api.NewEvent(failed)) // The caller may have gone.
 			return nil
 		}
 		return err

@@ -1,11 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
-	"runtime/debug"
-	"sync"
 
 	"fruxon/internal/api"
 	"fruxon/internal/base/jsontext"
@@ -14,79 +13,107 @@ import (
 	"fruxon/internal/server/store/receipts"
 )
 
-type receiptsKey struct{}
-
-// keepReceipts gives every write that is routed so far what once and streamOnce need.
-func (s *Server) keepReceipts(r *runner.Runner) {
-	for i, routed := range s.endpoints {
-		if serve := routed.serve; routed.Method != http.MethodGet {
-			s.endpoints[i].serve = func(ctx context.Context, w http.ResponseWriter, who api.Principal, wire api.Wire) error {
-				return serve(context.WithValue(ctx, receiptsKey{}, r), w, who, wire)
-			}
-		}
-	}
-}
-
 // once answers a request, and honours the Idempotency-Key of a write.
-func once(ctx context.Context, who api.Principal, route api.Route, wire api.Wire, answer func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
-	r, key := keyOf(ctx, who, wire)
+func (s *Server) once(ctx context.Context, call call, answer func(context.Context) (json.RawMessage, error)) (json.RawMessage, error) {
+	key := call.idempotencyKey()
 	if key == "" {
 		return answer(ctx)
 	}
-	return receipts.Store{DB: r.Runs.DB}.Once(ctx, who, key, identity(route, wire), func(ctx context.Context) (body json.RawMessage, err error) {
-		defer func() {
-			if fault := recover(); fault != nil {
-				err = exitcode.Panicked(fault, debug.Stack())
-			}
-		}()
-		return answer(ctx)
+	return s.app.Stores.Receipts.Once(ctx, call.who, key, call.identity(), func(held context.Context) (body json.RawMessage, err error) {
+		held, release := endWithKey(held, ctx)
+		defer release()
+		err = exitcode.Catch(func() (err error) {
+			body, err = answer(held)
+			return err
+		})
+		return body, err
 	})
 }
 
-// streamOnce is once for a request that launches a run. Its receipt names that run, which a repeat follows.
-func streamOnce(ctx context.Context, who api.Principal, route api.Route, wire api.Wire, emit runner.Emit, answer func(context.Context) error) error {
-	r, key := keyOf(ctx, who, wire)
+// launchOnce is once for a request that launches a run. Its receipt names that run, which a repeat follows.
+func (s *Server) launchOnce(ctx context.Context, call call, watcher runner.Watcher, answer func(context.Context, runner.Watcher) error) error {
+	key := call.idempotencyKey()
 	if key == "" {
-		return answer(ctx)
+		return answer(ctx, watcher)
 	}
-	keep, earlier, err := receipts.Store{DB: r.Runs.DB}.Claim(ctx, who, key, identity(route, wire))
+	keep, earlier, err := s.claimLaunch(ctx, call, key)
+	if run := api.UnfinishedOf(err); run != nil {
+		return s.followEarlier(ctx, call, jsontext.Of(run), watcher)
+	}
 	if err != nil {
 		return err
 	}
 	if keep == nil {
-		var launched api.RunResult
-		if err := json.Unmarshal(earlier, &launched); err != nil {
-			return err
-		}
-		if launched.Status == api.RunDetached {
-			return emit(api.NewEvent(launched))
-		}
-		return r.Follow(ctx, who, api.FollowRequest{RecordRef: api.RecordRef{Agent: wire.Path["agent"], Record: launched.ExecutionRecordID}}, emit)
+		return s.followEarlier(ctx, call, earlier, watcher)
 	}
 	// A caller that has gone will be back for its run, so leaving counts only once there is one.
 	held, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
-	var kept sync.Once
-	err = answer(runner.OnLaunch(held, func(launched api.RunResult) {
-		kept.Do(func() {
-			keep(jsontext.Of(launched), nil)
-			context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })
-		})
-	}))
-	kept.Do(func() { keep(nil, err) })
+	kept := false
+	err = answer(held, runner.Watcher{Emit: watcher.Emit, AwaitsEnd: watcher.AwaitsEnd, Launched: func(launched api.RunResult) {
+		keep(jsontext.Of(launched), nil)
+		kept = true
+		tellLaunched(watcher, launched)
+		context.AfterFunc(ctx, func() { cancel(context.Cause(ctx)) })
+	}})
+	if !kept {
+		keep(nil, err)
+	}
 	return err
 }
 
-// keyOf returns the Idempotency-Key of a write, if it has one that counts.
-func keyOf(ctx context.Context, who api.Principal, wire api.Wire) (*runner.Runner, string) {
-	r, isWrite := ctx.Value(receiptsKey{}).(*runner.Runner)
-	if !isWrite || who.KeyID == "" {
-		return nil, ""
+// claimLaunch takes a key again if what was tried under it failed for a reason that may pass, and can have written nothing.
+func (s *Server) claimLaunch(ctx context.Context, call call, key string) (receipts.Keep, json.RawMessage, error) {
+	store := s.app.Stores.Receipts
+	keep, earlier, refusal := store.Claim(ctx, call.who, key, call.identity())
+	// A failure is kept only of a request that launched no run.
+	again := refusal != nil && exitcode.From(refusal).Retryable
+	var launched api.RunResult
+	var err error
+	if json.Unmarshal(earlier, &launched) == nil {
+		again, err = s.app.Runner.Repeatable(ctx, call.who, call.runOf(launched))
 	}
-	return r, wire.Header.Get("Idempotency-Key")
+	if err != nil || !again {
+		return keep, earlier, cmp.Or(err, refusal)
+	}
+	if err := store.Release(ctx, call.who, key, earlier, refusal); err != nil {
+		return nil, nil, err
+	}
+	return store.Claim(ctx, call.who, key, call.identity())
+}
+
+func (c call) runOf(launched api.RunResult) api.RecordRef {
+	return api.RecordRef{Agent: c.wire.Path["agent"], Record: launched.ExecutionRecordID}
+}
+
+func tellLaunched(watcher runner.Watcher, launched api.RunResult) {
+	if watcher.Launched != nil {
+		watcher.Launched(launched)
+	}
+}
+
+func (s *Server) followEarlier(ctx context.Context, call call, receipt json.RawMessage, watcher runner.Watcher) error {
+	var launched api.RunResult
+	if err := json.Unmarshal(receipt, &launched); err != nil {
+		return err
+	}
+	tellLaunched(watcher, launched)
+	if launched.Status == api.RunDetached {
+		return watcher.Emit(api.NewEvent(launched))
+	}
+	return s.app.History.Follow(ctx, call.who, api.FollowRequest{RecordRef: call.runOf(launched)}, watcher.Emit)
+}
+
+// idempotencyKey returns that of a write, if it has one that counts.
+func (c call) idempotencyKey() string {
+	if c.route.Method == http.MethodGet || c.who.KeyID == "" {
+		return ""
+	}
+	return c.wire.Header.Get("Idempotency-Key")
 }
 
 // identity is what a repeat must have in common with the first request.
-func identity(route api.Route, wire api.Wire) []byte {
-	return append(jsontext.Of([]string{route.Method, route.Expand(wire.Path), wire.Query.Encode(), wire.Header.Get("If-Match")}), wire.Body...)
+func (c call) identity() []byte {
+	head := []string{c.route.Method, c.route.Expand(c.wire.Path), c.wire.Query.Encode(), c.wire.Header.Get("If-Match")}
+	return append(jsontext.Of(head), c.wire.Body...)
 }

@@ -2,12 +2,10 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/server/runner"
-	"fruxon/internal/server/store/keys"
 )
 
-func (s *Server) routeKeys(r *runner.Runner) {
-	store := keys.Store{DB: r.Agents.DB}
+func (s *Server) routeKeys(app *App) {
+	store := app.Stores.Keys
 	handle(s, api.AuthHealth, store.Identify)
 	handle(s, api.CurrentKey, store.Current)
 	handle(s, api.ListKeys, store.List)

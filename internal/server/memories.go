@@ -2,12 +2,11 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/server/runner"
 )
 
-func (s *Server) routeMemories(r *runner.Runner) {
-	handle(s, api.ListMemories, ofAgent(r, r.ListMemories))
-	handle(s, api.ListMemorySubjects, ofAgent(r, r.Memories.Subjects)) // Ahead of GetMemory, whose id would match it.
-	handle(s, api.GetMemory, ofAgent(r, r.Memories.Get))
-	handle(s, api.ForgetSubject, ofAgent(r, r.ForgetSubject))
+func (s *Server) routeMemories(app *App) {
+	handle(s, api.ListMemories, app.Directory.ListMemories, s.agentExists)
+	handle(s, api.ListMemorySubjects, app.Stores.Memories.Subjects, s.agentExists) // Ahead of GetMemory, whose id would match it.
+	handle(s, api.GetMemory, app.Stores.Memories.Get, s.agentExists)
+	handle(s, api.ForgetSubject, app.Directory.ForgetSubject, s.agentExists)
 }

@@ -2,34 +2,34 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/server/runner"
 )
 
-func (s *Server) routeNetwork(r *runner.Runner) {
-	handle(s, api.ListApprovals, r.ListGates(api.ApprovalGate))
-	handle(s, api.ListGateEvents, r.Gates.Events) // Ahead of GetApproval, whose id would match it.
-	handle(s, api.GetApproval, r.GetApproval)
-	handle(s, api.RespondApproval, r.Respond)
-	handle(s, api.CancelApproval, r.CancelApproval)
-	handle(s, api.ListConsults, r.ListGates(api.ConsultGate))
-	handle(s, api.AnswerConsult, r.AnswerConsult)
+func (s *Server) routeNetwork(app *App) {
+	handle(s, api.ListApprovals, app.Answering.List(api.ApprovalGate), s.agentExists)
+	handle(s, api.ListGateEvents, app.Stores.Gates.Events) // Ahead of GetApproval, whose id would match it.
+	handle(s, api.GetApproval, app.Answering.GetApproval)
+	handle(s, api.RespondApproval, app.Answering.Respond)
+	handle(s, api.CancelApproval, app.Answering.CancelApproval)
+	handle(s, api.ListConsults, app.Answering.List(api.ConsultGate), s.agentExists)
+	handle(s, api.AnswerConsult, app.Answering.AnswerConsult)
 
-	handle(s, api.ListTopics, ofAgent(r, r.Topics.List))
-	handle(s, api.GetTopic, r.Topics.Get)
-	handle(s, api.TopicMessages, r.Topics.Messages)
+	handle(s, api.ListTopics, app.Stores.Topics.List, s.agentExists)
+	handle(s, api.GetTopic, app.Stores.Topics.Get)
+	handle(s, api.TopicMessages, app.Stores.Topics.Messages)
 
-	handle(s, api.OpenSandbox, r.OpenSandbox)
-	handle(s, api.ForkSandbox, r.Fork)
-	handle(s, api.GetSandbox, r.GetSandbox)
-	handle(s, api.CloseSandbox, r.CloseSandbox)
-	handle(s, api.GetSandboxDraft, r.SandboxDraft)
-	handle(s, api.SendTurn, r.SendTurn)
-	handle(s, api.FireInSandbox, r.FireInSandbox)
-	handle(s, api.AnswerInSandbox, r.AnswerInSandbox)
-	handle(s, api.RunSandboxAdvisor, r.RunSandboxAdvisor)
-	stream(s, api.StreamSandbox, r.StreamSandbox)
+	handle(s, api.OpenSandbox, app.Sandboxes.OpenSandbox)
+	handle(s, api.ForkSandbox, app.Sandboxes.Fork)
+	handle(s, api.GetSandbox, app.Sandboxes.GetSandbox)
+	handle(s, api.ReadState, app.Sandboxes.ReadState)
+	handle(s, api.CloseSandbox, app.Sandboxes.CloseSandbox)
+	handle(s, api.GetSandboxDraft, app.Sandboxes.SandboxDraft)
+	handle(s, api.SendTurn, app.Sandboxes.SendTurn)
+	handle(s, api.FireInSandbox, app.Sandboxes.FireInSandbox)
+	handle(s, api.AnswerInSandbox, app.Sandboxes.AnswerInSandbox)
+	handle(s, api.RunSandboxAdvisor, app.Sandboxes.RunSandboxAdvisor)
+	stream(s, api.StreamSandbox, app.Sandboxes.StreamSandbox)
 
-	s.routePeople(r)
-	s.routeTriggers(r)
-	s.routeMemories(r)
+	s.routePeople(app)
+	s.routeTriggers(app)
+	s.routeMemories(app)
 }

@@ -2,46 +2,42 @@ package server
 
 import (
 	"context"
-	"reflect"
 
 	"fruxon/internal/api"
 	"fruxon/internal/server/runner"
 )
 
-func (s *Server) routeRuns(r *runner.Runner) {
-	handle(s, api.ListRecords, ofAgent(r, r.Runs.List))
-	handle(s, api.GetRecord, r.Runs.Get)
-	handle(s, api.GetTrace, r.Trace)
-	handle(s, api.GetResult, r.Result)
-	handle(s, api.GetRecording, r.Recording)
-	handle(s, api.CancelRun, r.Cancel)
-	stream(s, api.FollowRun, r.Follow)
-	stream(s, api.ResumeRun, r.Resume)
-	handle(s, api.GetCost, ofAgent(r, r.Runs.Cost))
+func (s *Server) routeRuns(app *App) {
+	handle(s, api.ListRecords, app.History.List, s.agentExists)
+	handle(s, api.GetRunStats, app.History.Stats, s.agentExists)
+	handle(s, api.GetToolUsage, app.History.ToolUsage, s.agentExists)
+	handle(s, api.GetRunTree, app.History.Tree)
+	handle(s, api.ResolveRecord, app.Stores.Runs.Resolve, s.agentExists)
+	handle(s, api.GetRecord, app.Stores.Runs.Get)
+	handle(s, api.GetTrace, app.History.Trace)
+	handle(s, api.GetResult, app.History.Result)
+	handle(s, api.GetRecording, app.History.Recording)
+	handle(s, api.GetAttachment, app.History.Attachment)
+	handle(s, api.DeleteRecord, app.Retention.Delete)
+	handle(s, api.PruneRecords, app.Retention.Prune)
+	handle(s, api.EraseEndUser, app.Retention.Erase)
+	handle(s, api.CancelRun, app.Runner.Cancel)
+	stream(s, api.FollowRun, app.History.Follow)
+	launch(s, api.ResumeRun, app.Runner.Resume)
+	handle(s, api.GetCost, app.Stores.Runs.Cost, s.agentExists)
 
-	handle(s, api.ListChats, ofAgent(r, r.Chats.List))
-	handle(s, api.ChatMessages, ofAgent(r, r.ChatMessages))
-	handle(s, api.DeleteChat, ofAgent(r, r.DeleteChat))
+	handle(s, api.ListChats, app.Stores.Chats.List, s.agentExists)
+	handle(s, api.ChatMessages, app.History.ChatMessages, s.agentExists)
+	handle(s, api.DeleteChat, app.History.DeleteChat, s.agentExists)
 	stream(s, api.WatchChats, func(ctx context.Context, who api.Principal, ref api.AgentRef, emit runner.Emit) error {
-		if _, err := r.Agents.Get(ctx, who, ref); err != nil {
+		if _, err := app.Stores.Agents.Get(ctx, who, ref); err != nil {
 			return err
 		}
-		return r.Chats.Watch(ctx, who, ref, emit)
+		return app.Stores.Chats.Watch(ctx, who, ref, emit)
 	})
 
-	handle(s, api.ListBudgets, ofAgent(r, r.Budgets.List))
-	handle(s, api.GetBudget, ofAgent(r, r.Budgets.Get))
-	handle(s, api.SetBudget, ofAgent(r, r.Budgets.Set))
-	handle(s, api.DeleteBudget, ofAgent(r, r.Budgets.Delete))
-}
-
-// ofAgent first checks that the request's agent exists, so that a mistyped id
-// is never an empty list.
-func ofAgent[Req, Resp any](r *runner.Runner, answer func(context.Context, api.Principal, Req) (Resp, error)) func(context.Context, api.Principal, Req) (Resp, error) {
-	return func(ctx context.Context, who api.Principal, request Req) (Resp, error) {
-		if _, err := r.Agents.Get(ctx, who, api.AgentRef{Agent: reflect.ValueOf(request).FieldByName("Agent").String()}); err != nil {
-			return *new(Resp), err
-		}
-		return answer(ctx, who, request)
-	}
+	handle(s, api.ListBudgets, app.Stores.Budgets.List, s.agentExists)
+	handle(s, api.GetBudget, app.Stores.Budgets.Get, s.agentExists)
+	handle(s, api.SetBudget, app.Stores.Budgets.Set, s.agentExists)
+	handle(s, api.DeleteBudget, app.Stores.Budgets.Delete, s.agentExists)
 }

@@ -2,13 +2,13 @@ package server
 
 import (
 	"fruxon/internal/api"
-	"fruxon/internal/server/runner"
 )
 
-func (s *Server) routeSharing(r *runner.Runner) {
-	handle(s, api.Execute, r.Execute)
-	stream(s, api.ExecuteStream, r.ExecuteStream)
-	handle(s, api.ListGrants, r.Grants().List)
-	handle(s, api.PutGrant, r.Grants().Put)
-	handle(s, api.DeleteGrant, r.Grants().Delete)
+func (s *Server) routeSharing(app *App) {
+	handle(s, api.GetRunParameters, app.Door.RunParameters)
+	s.routeExecute()
+	handle(s, api.GetAgentAccess, app.Door.AgentAccess)
+	handle(s, api.ListGrants, app.Stores.Grants.List)
+	handle(s, api.PutGrant, app.Stores.Grants.Put)
+	handle(s, api.DeleteGrant, app.Stores.Grants.Delete)
 }

@@ -65,9 +65,9 @@ def add_weights(writer, source, config):
             weights = interleave(weights, config["num_attention_heads"])
         elif name.endswith("k_proj.weight"):
             weights = interleave(weights, config["num_key_value_heads"])
-        if weights.ndim > 1:
-            weights = weights.astype(np.float16)
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), weights)
+        # Eight bits halve the file, and the time that a reply takes.
+        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim > 1 else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), gguf.quantize(weights, kind), raw_dtype=kind)
 
 
 def main(repository, output):

@@ -20,6 +20,9 @@ const (
 	connectLimit = 10 * time.Second
 	// silenceLimit is how long a remote server may send nothing at all.
 	silenceLimit = 100 * time.Second
+	// hostedRunSilence takes its place within a hosted run's stream. That may have no keep-alives, and names
+	// its record only at the end, so to give up on a slow tool would be to lose the run.
+	hostedRunSilence = 30 * time.Minute
 	// maxResponseBytes caps one response, or one event of a stream.
 	maxResponseBytes = 128 << 20
 )
@@ -31,6 +34,7 @@ type Client struct {
 	embedded                  bool
 	close                     func()
 	debug                     func(DebugLine)
+	notify                    func(api.Notice)
 
 	reached, ownEngine, written atomic.Bool
 }
@@ -53,11 +57,24 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, response *http.
 // Workspace is the workspace's name.
 func (c *Client) Workspace() string { return c.workspace }
 
+// Address tells the workspace from one of the same name on another server.
+func (c *Client) Address() string { return c.baseURL + c.workspacePath() }
+
 // Embedded reports whether the server runs inside this process.
 func (c *Client) Embedded() bool { return c.embedded }
 
 // HasWritten reports whether a request that may change something was sent.
 func (c *Client) HasWritten() bool { return c.written.Load() }
+
+// NotifyTo names who hears an embedded server's notices.
+func (c *Client) NotifyTo(hear func(api.Notice)) { c.notify = hear }
+
+// Notify passes on an embedded server's notice.
+func (c *Client) Notify(notice api.Notice) {
+	if c.notify != nil {
+		c.notify(notice)
+	}
+}
 
 // Close waits for an embedded server to finish its work.
 func (c *Client) Close() { c.close() }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"fruxon/internal/api"
+	"fruxon/internal/base/tracecontext"
 	"fruxon/internal/exitcode"
 )
 
@@ -28,6 +29,7 @@ type exchange struct {
 	header              http.Header
 	body                []byte
 	accept              string
+	works               time.Duration // The route's.
 	// key lets our server tell a repeat of this write from a new one.
 	key string
 	// run is the run that a stream tells of, as far as that is known.
@@ -53,6 +55,7 @@ func (c *Client) prepare(ctx context.Context, route api.Route, request any, acce
 		return nil, err
 	}
 	x := &exchange{method: route.Method, path: c.workspacePath() + route.Expand(wire.Path), query: wire.Query.Encode(), header: wire.Header, body: wire.Body, accept: accept}
+	x.works = route.Works
 	if x.run, _ = request.(api.FollowRequest); x.run.Agent == "" {
 		x.run.Agent = wire.Path["agent"]
 	}
@@ -79,8 +82,11 @@ func (c *Client) newRequest(ctx context.Context, x *exchange) (*http.Request, er
 	}
 	request.Header = x.header.Clone()
 	request.Header.Set("Accept", x.accept)
-	if content != nil {
+	if content != nil && request.Header.Get("Content-Type") == "" {
 		request.Header.Set("Content-Type", jsonType)
+	}
+	for name, value := range tracecontext.From(ctx).Fields {
+		request.Header.Set(name, value)
 	}
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)

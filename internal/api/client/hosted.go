@@ -46,6 +46,18 @@ func (c *Client) CheckPortable(ctx context.Context, raw json.RawMessage) error {
 		return c.RequireEngine(ctx, "a machine's skills in definition.skills")
 	case definition.Provider.ProviderID == api.ScriptedProvider:
 		return c.RequireEngine(ctx, "the scripted provider")
+	case definition.ApprovesAnyWrites():
+		return c.RequireEngine(ctx, "definition.approveWrites")
+	case definition.Context != api.Context{}:
+		return c.RequireEngine(ctx, "definition.context")
+	case slices.ContainsFunc(definition.Tools, func(tool api.ToolBinding) bool { return tool.MaxResultTokens != 0 }):
+		return c.RequireEngine(ctx, "maxResultTokens in definition.tools")
+	case len(definition.Knowledge) > 0:
+		return c.RequireEngine(ctx, "definition.knowledge")
+	case len(definition.Provider.Fallbacks) > 0:
+		return c.RequireEngine(ctx, "definition.provider.fallbacks")
+	case definition.Provider.API != "":
+		return c.RequireEngine(ctx, "definition.provider.api")
 	}
 	return nil
 }

@@ -59,7 +59,8 @@ func (c *Client) AwaitLogin(ctx context.Context, pending api.PendingLogin) ([]Is
 		passing := status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 		switch {
 		case status == http.StatusGone, status == http.StatusAccepted && time.Now().After(deadline):
-			return nil, exitcode.New(exitcode.Validation, "login_expired", "The login was refused, or was not approved in time.").WithHint("Run fruxon login again.")
+			return nil, exitcode.New(exitcode.Validation, api.ReasonLoginExpired, "The login was refused, or was not approved in time.").
+				WithHint("Run fruxon login again.")
 		case status == http.StatusAccepted:
 			faults = 0
 		case passing && faults < maxFaults:

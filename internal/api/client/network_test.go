@@ -36,18 +36,17 @@ func newLine(t *testing.T, spoil func(*http.Response)) *line {
 	home := t.TempDir()
 	owner := runs.NewOwner(filepath.Join(home, "owners"))
 	t.Cleanup(func() { owner.Close() })
-	r := runner.New(dbtest.Open(t), owner, home, os.Getenv)
+	database := dbtest.Open(t)
 	var working sync.WaitGroup
 	t.Cleanup(working.Wait)
-	r.Background = true
-	r.Detach = func(ctx context.Context, ticket runs.Ticket) error {
+	detach := func(ctx context.Context, r *runner.Runner, ticket runs.Ticket) error {
 		work, err := r.Adopt(ctx, ticket)
 		if err == nil {
 			working.Go(func() { work(context.WithoutCancel(ctx)) })
 		}
 		return err
 	}
-	routes := server.New("test", r)
+	routes := server.New("test", server.NewApp(server.Options{Runs: runs.Store{DB: database, Owner: owner}, Home: home, Getenv: os.Getenv, Served: true, Detach: detach}))
 	who := api.Principal{Workspace: "team", KeyID: "key-1", User: "ada", Admin: true}
 	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		routes.ServeHTTP(w, request.WithContext(server.WithPrincipal(request.Context(), who)))

@@ -55,8 +55,8 @@ func (s *runStream) relay(ctx context.Context, body *responseBody, yield func(ap
 			return false, context.Cause(ctx)
 		case !s.reachable(), exitcode.HasReason(err, responseTooLarge):
 			return false, err
-		case s.lostPlace, fruitless > maxReconnects, !exitcode.From(err).Retryable && !exitcode.HasReason(err, "stream_broken"):
-			return false, exitcode.New(exitcode.Server, "stream_broken", "The run's stream was lost: %w", err).
+		case s.lostPlace, fruitless > maxReconnects, !exitcode.From(err).Retryable && !exitcode.HasReason(err, api.ReasonStreamBroken):
+			return false, exitcode.New(exitcode.Server, api.ReasonStreamBroken, "The run's stream was lost: %w", err).
 				WithHint("The run may have gone on. Follow it with fruxon agents executions wait %s %s.", s.run.Agent, s.run.Record)
 		}
 		if err := pause(ctx, backoff(fruitless)); err != nil {

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"fruxon/internal/api"
@@ -28,16 +29,21 @@ type responseBody struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	silence *time.Timer
-	baseURL string
-	source  io.ReadCloser
-	status  int
+	// patience is the silence that is borne just now. The timer reads it too.
+	patience atomic.Int64
+	// betweenReads is that, once the answer has begun.
+	betweenReads time.Duration
+	baseURL      string
+	source       io.ReadCloser
+	status       int
 	// whole is the content of a response that is not a stream.
 	whole   []byte
 	streams bool
 }
 
 func (c *Client) watch(ctx context.Context, x *exchange) *responseBody {
-	body := &responseBody{baseURL: c.baseURL}
+	body := &responseBody{baseURL: c.baseURL, betweenReads: silenceLimit}
+	body.patience.Store(int64(silenceLimit + x.works))
 	if x.identified == nil {
 		body.ctx, body.cancel = context.WithCancelCause(ctx)
 	} else {
@@ -49,8 +55,8 @@ func (c *Client) watch(ctx context.Context, x *exchange) *responseBody {
 		context.AfterFunc(body.ctx, func() { stop() })
 	}
 	if !c.embedded {
-		body.silence = time.AfterFunc(silenceLimit, func() {
-			body.cancel(networkError("%s sent nothing for %s.", c.baseURL, silenceLimit))
+		body.silence = time.AfterFunc(silenceLimit+x.works, func() {
+			body.cancel(networkError("%s sent nothing for %s.", c.baseURL, time.Duration(body.patience.Load())))
 		})
 	}
 	return body
@@ -58,7 +64,8 @@ func (c *Client) watch(ctx context.Context, x *exchange) *responseBody {
 
 func (b *responseBody) Read(buffer []byte) (int, error) {
 	if b.silence != nil {
-		b.silence.Reset(silenceLimit)
+		b.patience.Store(int64(b.betweenReads))
+		b.silence.Reset(b.betweenReads)
 		defer b.silence.Stop()
 	}
 	return b.source.Read(buffer)

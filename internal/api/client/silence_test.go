@@ -33,13 +33,15 @@ func piped(speak func(io.Writer)) *Client {
 }
 
 func TestASilentServerIsGivenUpOn(t *testing.T) {
-	const head = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"
+	const stream = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n"
+	const head, hostedHead = stream + api.EngineHeader + ": 1\r\n\r\n", stream + "\r\n"
 	for name, server := range map[string]struct {
 		says  []string
 		lasts time.Duration
 	}{
 		"before it answers":    {nil, silenceLimit},
 		"within a stream":      {[]string{head}, time.Minute + silenceLimit},
+		"within a hosted run":  {[]string{hostedHead}, time.Minute + hostedRunSilence},
 		"after a few comments": {[]string{head, ": alive\n\n", ": alive\n\n"}, 3*time.Minute + silenceLimit},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -61,4 +63,17 @@ func TestASilentServerIsGivenUpOn(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAToolMayTakeItsWholeTimeLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := piped(func(w io.Writer) {
+			time.Sleep(2 * time.Minute)
+			_, _ = io.WriteString(w, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 14\r\n\r\n"+`{"response":7}`)
+		})
+		got, err := Do(t.Context(), c, api.RunIntegrationTool, api.IntegrationPayload[api.ToolRunRequest]{Integration: "calc"})
+		if err != nil || string(got.Response) != "7" {
+			t.Errorf("got %s, %v", got.Response, err)
+		}
+	})
 }

@@ -36,6 +36,9 @@ func stream(ctx context.Context, c *Client, route api.Route, request any, opened
 		body, err := c.send(ctx, x)
 		if err == nil {
 			defer body.Close()
+			if x.writes() && !c.ownEngine.Load() {
+				body.betweenReads = hostedRunSilence
+			}
 			if opened != nil {
 				err = opened()
 			}
@@ -76,7 +79,7 @@ func (b *responseBody) events(yield func(api.Event, error) bool) {
 
 // BrokenStream is the failure of a stream that ends before its closing event.
 func BrokenStream() error {
-	return exitcode.New(exitcode.Server, "stream_broken", "The server's stream ended early.").
+	return exitcode.New(exitcode.Server, api.ReasonStreamBroken, "The server's stream ended early.").
 		WithHint("The work may have gone on, so look at its record before you repeat it.")
 }
 

@@ -31,7 +31,7 @@ func Subscribe[Req any](ctx context.Context, c *Client, op api.StreamOp[Req], re
 			if time.Since(opened) > retryWindow {
 				brief = 1
 			}
-			if cut := exitcode.From(failure); !heard || c.embedded || !cut.Retryable && cut.Reason != "stream_broken" && cut.Reason != api.ServerStopping {
+			if cut := exitcode.From(failure); !heard || c.embedded || !cut.Retryable && cut.Reason != api.ReasonStreamBroken && cut.Reason != api.ServerStopping {
 				yield(api.Event{}, failure)
 				return
 			}

@@ -11,6 +11,7 @@ import (
 	"fruxon/internal/api/template"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/base/suggest"
+	"fruxon/internal/model/provider"
 )
 
 const (
@@ -70,13 +71,19 @@ func Body(raw json.RawMessage) Report {
 
 func (r *Report) checkDefinition(body indexedBody) {
 	definition := body.Definition
-	r.checkProvider(definition.Provider)
+	for rank, chosen := range definition.Provider.WithFallbacks(provider.Takes) {
+		r.checkProvider(chosen, api.ProviderPointer(rank))
+		r.checkAPI(chosen, api.ProviderPointer(rank))
+		r.checkRefusedSettings(chosen, api.ProviderPointer(rank))
+	}
 	r.checkTemplate(body, definition.SystemPrompt.Template, "/definition/systemPrompt/template")
 	r.checkTemplate(body, definition.UserPrompt.Template, "/definition/userPrompt/template")
 	r.checkUnusedParameters(body)
 	r.checkServers(definition.MCPServers)
 	r.checkTools(body)
+	r.checkApproveWrites(definition)
 	r.checkSkills(definition)
+	r.checkContext(definition)
 	r.checkCapabilities(body.Body)
 	if definition.MaxToolLoops < 0 {
 		r.Fail("invalid_value", "/definition/maxToolLoops", "maxToolLoops is negative.", fmt.Sprintf("Give 1 or more, or leave it out for %d.", api.DefaultMaxToolLoops))
@@ -125,6 +132,11 @@ func (r *Report) checkParameters(parameters []api.Parameter) {
 var hostedPlaceholders = []string{"secret", "sender", "venue", "turn", "tenant"}
 
 func (r *Report) checkTemplate(body indexedBody, text, pointer string) {
+	// Only a warning, since such a prompt runs here, and may be about another template language.
+	for _, call := range template.Calls(text) {
+		r.Warn("hosted_placeholder", pointer, fmt.Sprintf("Only the hosted service calls {{%.100s}}. On our engine the model reads it as text.", call),
+			`Give the agent the tool, or pass its result as a parameter. To keep the text, write its opening braces as {{"{{"}}.`)
+	}
 	for _, placeholder := range template.Names(text) {
 		name := template.Parameter(placeholder)
 		namespace, _, dotted := strings.Cut(placeholder, ".")

@@ -38,6 +38,12 @@ var bodies = []struct{ body, findings string }{
 
 	{withProvider(""), "missing_provider_config@/definition/provider"},
 	{withProvider(`"model":"m"`), "missing_provider_field@/definition/provider/providerId"},
+	{withProvider(`"providerId":"ollama","model":"m","api":"responses"`), ""},
+	{withProvider(`"providerId":"google","model":"m","api":"chat"`), ""},
+	{withProvider(`"providerId":"google","model":"m","api":"responses"`), "invalid_value@/definition/provider/api"},
+	{withProvider(`"providerId":"openai","model":"m","api":"Responses"`), "invalid_value@/definition/provider/api"},
+	{withProvider(`"providerId":"openai","model":"m","fallbacks":[{"providerId":"anthropic","model":"m","api":"chat"}]`),
+		"invalid_value@/definition/provider/fallbacks/0/api"},
 	{withProvider(`"providerId":"openai"`), "missing_provider_field@/definition/provider/model"},
 	{withProvider(`"providerId":"opnai","model":"m"`), "~unsupported_capability@/definition/provider/providerId"},
 	{withProvider(`"providerId":"openai","model":"m","script":[{}]`), "~script_unused@/definition/provider/script"},

@@ -20,10 +20,24 @@ func AgentID(id string) error {
 
 // SessionID checks an id that a caller chose for a session.
 func SessionID(id string) error {
-	const longest = 200
-	if len(id) <= longest && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl) {
+	if isChosenID(id) {
 		return nil
 	}
 	return exitcode.New(exitcode.Validation, "invalid_session_id", "%.100q cannot be a session's id.", id).
-		WithHint("Pass the session_id of an earlier run, or up to %d printable characters.", longest)
+		WithHint("Pass the session_id of an earlier run, or up to %d printable characters.", longestChosenID)
+}
+
+// UserID checks an application's id for an end user.
+func UserID(id string) error {
+	if isChosenID(id) {
+		return nil
+	}
+	return exitcode.New(exitcode.Validation, "invalid_user_id", "%.100q cannot be an end user's id.", id).
+		WithHint("Pass up to %d bytes of printable text.", longestChosenID)
+}
+
+const longestChosenID = 200
+
+func isChosenID(id string) bool {
+	return len(id) <= longestChosenID && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl)
 }

@@ -65,7 +65,8 @@ func ParameterError(agent string, findings []ParameterFinding) error {
 		messages[i] = finding.Message
 	}
 	return exitcode.New(exitcode.Validation, "invalid_parameters", "%s", summarise(messages)).
-		WithHint("fruxon agents schema %s shows the parameters. Pass each as -p name=value.", agent).WithDetails(findings)
+		WithHint("fruxon agents schema %s shows the parameters. Pass each as -p name=value, and a file as -p name=@FILE.", agent).
+		WithDetails(findings)
 }
 
 func summarise(messages []string) string {
@@ -200,4 +201,15 @@ func Default(parameter api.Parameter) json.RawMessage {
 		return nil
 	}
 	return Convert(parameter.Kind(), jsontext.Text(parameter.DefaultValue))
+}
+
+// ConvertAll reads each value that is text as its declared type, as -p does. It changes values, and returns them.
+func ConvertAll(values api.Values, declared []api.Parameter) api.Values {
+	for _, parameter := range declared {
+		var text string
+		if json.Unmarshal(values[parameter.Name], &text) == nil {
+			values[parameter.Name] = Convert(parameter.Kind(), text)
+		}
+	}
+	return values
 }

@@ -21,6 +21,11 @@ func IsPolicyKey(key string) bool {
 
 // checkStrayPolicy fails an unknown key that was meant to guard a function, as a warning would let it run unguarded.
 func (r *Report) checkStrayPolicy(key string, value any, parent reflect.Type, at string) (stray bool) {
+	if ResemblesApproveWrites(key) {
+		r.Fail("misplaced_policy", at, fmt.Sprintf("Nothing reads %s here, so writes would run unguarded.", key),
+			"Write definition.approveWrites.")
+		return true
+	}
 	if parent != reflect.TypeFor[api.ToolBinding]() {
 		if stray = IsPolicyKey(key); stray {
 			r.Fail("misplaced_policy", at, fmt.Sprintf("Nothing reads %s here, so the function would run unguarded.", key), "Put it in an entry of definition.tools, beside toolKey.")
@@ -42,6 +47,9 @@ func (r *Report) checkStrayPolicy(key string, value any, parent reflect.Type, at
 func (r *Report) CheckBlankGates(raw json.RawMessage, blank func(pointer string) bool) {
 	var body struct{ Definition struct{ Tools []struct{} } }
 	_ = json.Unmarshal(raw, &body) // Body reports what does not fit.
+	if blank(approveWritesPointer) {
+		r.Fail(wrongType, approveWritesPointer, "approveWrites has no value, so writes would run unguarded.", "Write true, or remove the key.")
+	}
 	for i := range body.Definition.Tools {
 		if at := jsontext.Pointer("/definition/tools", i) + "/humanApproval"; blank(at) {
 			r.Fail(wrongType, at, "humanApproval has no value, so the function would run unguarded.", "Write humanApproval: {} for a gate, or remove the key.")

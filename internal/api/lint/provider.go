@@ -13,8 +13,7 @@ import (
 	"fruxon/internal/model/provider"
 )
 
-func (r *Report) checkProvider(chosen api.Provider) {
-	const at = "/definition/provider"
+func (r *Report) checkProvider(chosen api.Provider, at string) {
 	if reflect.ValueOf(chosen).IsZero() {
 		r.Fail("missing_provider_config", at, "The definition has no provider.", `Add provider: {"providerId": "openai", "model": "NAME"}, or {"providerId": "scripted"} to run with no model.`)
 		return
@@ -32,7 +31,7 @@ func (r *Report) checkProvider(chosen api.Provider) {
 		r.Warn(Unsupported, at+"/providerId", fmt.Sprintf("Our engine has no provider %q.", chosen.ProviderID), suggest.Sentence(chosen.ProviderID, ids)+choices)
 	}
 	if chosen.ProviderID == api.ScriptedProvider {
-		r.checkScript(chosen)
+		r.checkScript(chosen, at)
 	} else if strings.TrimSpace(chosen.Model) == "" {
 		r.Fail("missing_provider_field", at+"/model", "The provider has no model.", "Set model to a name that the provider knows.")
 	} else if len(chosen.Script) > 0 {
@@ -46,9 +45,9 @@ func (r *Report) checkProvider(chosen api.Provider) {
 	}
 }
 
-func (r *Report) checkScript(chosen api.Provider) {
+func (r *Report) checkScript(chosen api.Provider, providerAt string) {
 	for i, turn := range chosen.Script {
-		at := jsontext.Pointer("/definition/provider/script", i)
+		at := jsontext.Pointer(providerAt+"/script", i)
 		if turn.Text == "" && len(turn.ToolCalls) == 0 {
 			r.Fail("invalid_script", at, "This scripted turn is empty.", "Give it text or toolCalls.")
 		}
@@ -71,8 +70,7 @@ func (r *Report) checkCapabilities(body api.Body) {
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		r.refuseIfOn(settings[name], "/definition/"+name)
 	}
-	assets, _ := jsontext.Decode(body.Assets)
-	r.refuseIfOn(assets, "/assets")
+	r.checkDocuments(body)
 }
 
 func (r *Report) refuseIfOn(setting any, pointer string) {

@@ -125,6 +125,8 @@ func shapeFix(shape reflect.Type, wanted string) string {
 		return `Write {"template": "the text"} or, in a file, {"file": "prompt.md"}.`
 	case shape == reflect.TypeFor[api.ToolBinding]():
 		return `Write {"toolKey": {"integrationId": "TOOL", "id": "FUNCTION"}}. A whole tool goes in mcpServers, by its name.`
+	case wanted == "boolean":
+		return "Write true or false, with no quotes."
 	case wanted == "string":
 		return "Write text, in quotes."
 	case shape.Kind() == reflect.Struct:

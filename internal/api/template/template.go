@@ -67,3 +67,22 @@ func IsName(text string) bool {
 	}
 	return text != ""
 }
+
+// Calls lists the placeholders that call a tool, as {{web_search('x')}} and {{a | b()}} do on the hosted service.
+// Expand leaves them as text. Braces that are written as openingBraces open none.
+func Calls(text string) []string {
+	var calls []string
+	for _, after := range strings.Split(strings.ReplaceAll(text, openingBraces, ""), "{{")[1:] {
+		inside, _, closed := strings.Cut(after, "}}")
+		inside = strings.TrimSpace(inside)
+		callee, _, opens := strings.Cut(inside, "(")
+		isCall := closed && opens && strings.HasSuffix(inside, ")")
+		for name := range strings.SplitSeq(callee, "|") {
+			isCall = isCall && IsName(strings.TrimSpace(name))
+		}
+		if isCall {
+			calls = append(calls, inside)
+		}
+	}
+	return calls
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"fruxon/internal/api"
 	"fruxon/internal/base/document"
 	"fruxon/internal/exitcode"
 )
@@ -17,7 +18,8 @@ func Decode(file *document.Document, target any) error {
 	strict := json.NewDecoder(bytes.NewReader(file.JSON))
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(target); err != nil {
-		return exitcode.New(exitcode.Validation, "unknown_key", "%s: %s.", file.Name, strings.TrimPrefix(err.Error(), "json: ")).WithHint("fruxon triggers create --schema lists the keys.")
+		return exitcode.New(exitcode.Validation, api.ReasonUnknownKey, "%s: %s.", file.Name, strings.TrimPrefix(err.Error(), "json: ")).
+			WithHint("fruxon triggers create --schema lists the keys.")
 	}
 	return nil
 }

@@ -80,8 +80,8 @@ func Gaps(name string, binding api.TriggerBinding, declared []api.Parameter) (ga
 			gap.Code = "unmapped_trigger_parameter"
 		case finding.Code == "unknown_parameter":
 			gap.Code, gap.Hint = "unknown_trigger_parameter", fmt.Sprintf("Drop it with fruxon triggers bind TRIGGER %s --unset %s.", binding.AgentID, finding.Parameter)
-		case mappingOf[finding.Parameter].Kind != api.LiteralMapping:
-			continue // Only a payload can tell.
+		case mappingOf[finding.Parameter].Kind != api.LiteralMapping, IsMasked(mappingOf[finding.Parameter]):
+			continue // Only a payload, or the real value, can tell.
 		}
 		gaps = append(gaps, gap)
 	}

@@ -60,6 +60,9 @@ func Parse(name string, data []byte) (*Document, error) {
 	switch {
 	case content == "":
 		return nil, d.empty()
+	case strings.EqualFold(filepath.Ext(name), ".toml") && content[0] != '{':
+		return nil, d.fault("syntax_error", 1, "this is TOML, and only JSON or YAML is read here").
+			WithHint("Write it as YAML. For the MCP servers in a config.toml, use fruxon tools import.")
 	case IsYAML(name) || !strings.EqualFold(filepath.Ext(name), ".json") && !strings.ContainsAny(content[:1], "{[/"):
 		err = d.readYAML(text)
 	default:

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -23,7 +25,7 @@ const MaxBytes = 16 << 20
 func ReadFile(path string) ([]byte, error) {
 	file, err := userfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, exitcode.New(exitcode.Validation, "file_not_found", "There is no file %s.", path).
+		return nil, exitcode.New(exitcode.Validation, exitcode.ReasonFileNotFound, "There is no file %s.", path).
 			WithHint("Check the path. A relative one starts from the working folder, and - is standard input.")
 	}
 	if err != nil {
@@ -54,16 +56,32 @@ func unreadable(name string, err error) error {
 	return exitcode.New(exitcode.Validation, "file_unreadable", "Cannot read %s: %w.", name, err).WithHint("Name a file that you may read.")
 }
 
+const saveAsUTF8 = "Save it as UTF-8. In Excel, that is the type CSV UTF-8."
+
+// ExportHint says how to make an office program's file one that can be read. It is empty for any other.
+func ExportHint(name string) string {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".docx", ".doc", ".odt", ".pages":
+		return "In Word or the like, save it as PDF, or as plain text in UTF-8."
+	case ".xlsx", ".xls", ".ods", ".numbers":
+		return "In Excel or the like, save each sheet as CSV UTF-8."
+	case ".pptx", ".ppt", ".odp":
+		return "In PowerPoint or the like, save it as PDF."
+	}
+	return ""
+}
+
 // Text decodes UTF-8, or UTF-16 that has a byte-order mark.
 func Text(name string, data []byte) (string, error) {
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
 	if err != nil {
-		return "", exitcode.New(exitcode.Validation, "file_encoding", "%s is not UTF-8 text.", name).WithHint("Save it as UTF-8. In a spreadsheet, that is the type CSV UTF-8.")
+		return "", exitcode.New(exitcode.Validation, "file_encoding",
+			"%s is not UTF-8 text: it is binary, or in an older encoding such as Windows-1252 or Shift-JIS.", name).WithHint(saveAsUTF8)
 	}
 	// Unmarked UTF-16 can be valid UTF-8, and would reach the model with a NUL after each letter.
 	if bytes.IndexByte(text, 0) >= 0 {
 		return "", exitcode.New(exitcode.Validation, "file_encoding", "%s holds NUL bytes: it is binary, or UTF-16 with no byte-order mark.", name).
-			WithHint("Save it as UTF-8. In a spreadsheet, that is the type CSV UTF-8.")
+			WithHint(saveAsUTF8)
 	}
 	return string(text), nil
 }

@@ -127,6 +127,23 @@ func MapStrings(data json.RawMessage, change func(string) string) json.RawMessag
 	}
 }
 
+// MapLiterals changes every string, key and number of a valid document. change gets and returns JSON.
+func MapLiterals(data json.RawMessage, change func(literal []byte) []byte) json.RawMessage {
+	var changed json.RawMessage
+	for {
+		start := bytes.IndexAny(data, `"-0123456789`)
+		if start < 0 {
+			return append(changed, data...)
+		}
+		end := len(data) - len(bytes.TrimLeft(data[start:], "+-.0123456789eE"))
+		if data[start] == '"' {
+			end = min(closingQuote(data, start)+1, len(data))
+		}
+		changed = append(append(changed, data[:start]...), change(data[start:end])...)
+		data = data[end:]
+	}
+}
+
 // closingQuote finds the end of a string, or else gives at least len(data).
 func closingQuote(data []byte, opening int) int {
 	at := opening + 1

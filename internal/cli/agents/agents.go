@@ -20,7 +20,7 @@ func Commands() []command.Command {
 	return []command.Command{
 		command.Group{Path: "agents", Summary: "Build, run and inspect agents.", Aliases: []string{"agent"}},
 		listCommand(), getCommand(), createCommand(), updateCommand(), deleteCommand(),
-		schemaCommand(), validateCommand(), checkCommand(),
+		runCommand(), schemaCommand(), validateCommand(), checkCommand(),
 		command.Group{Path: "agents revisions", Summary: "Store and deploy versions of an agent."},
 		listRevisionsCommand(), createRevisionCommand(), getRevisionCommand(), deployRevisionCommand(),
 	}
@@ -109,7 +109,8 @@ func printAgent(p *render.Printer, agent api.Agent) { p.Fields(agentFields(agent
 func agentID(agent api.Agent) []string              { return []string{agent.ID} }
 
 type createInput struct {
-	File string `flag:"file,f" required:"true" help:"JSON or YAML with id, displayName, description and tags; - for standard input."`
+	File        string `flag:"file,f" required:"true" help:"JSON or YAML with id, displayName, description and tags; - for standard input."`
+	Application string `flag:"application" value:"ID" help:"On the hosted service: the application that owns it."`
 }
 
 func createCommand() command.Command {
@@ -136,6 +137,7 @@ func createCommand() command.Command {
 			if err != nil {
 				return api.Agent{}, err
 			}
+			agent.NetworkID = cmp.Or(in.Application, agent.NetworkID)
 			return client.CreateAgent(c.Ctx, workspace, agent)
 		},
 		IDs: agentID, Text: printAgent,

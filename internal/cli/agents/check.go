@@ -9,6 +9,7 @@ import (
 	"fruxon/internal/api/lint"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/checks"
+	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/cli/triggers"
 	"fruxon/internal/exitcode"
@@ -51,13 +52,20 @@ func check(c *command.Call, in checkInput) (Checked, error) {
 		return checked, err
 	}
 	checked.Add(checks.Check{Title: "Deployment", Status: checks.OK, Detail: fmt.Sprintf("Revision %d is deployed.", agent.CurrentRevision)})
+	checked.addGrants(c, revision.IsCurrent)
 	report := lint.Body(revision.Body)
-	unchecked, err := checks.Online(c, in.Agent, revision.Body, &report)
+	aside, err := checks.Online(c, in.Agent, revision.Body, &report)
 	if err != nil {
 		return checked, err
 	}
-	report.Warnings = append(report.Warnings, unchecked...) // What nobody looked at is not in order.
+	report.Warnings = append(report.Warnings, aside.Unchecked...) // What nobody looked at is not in order.
 	checked.addFindings(report)
+	for _, tool := range aside.SlowTools {
+		checked.Add(checks.Check{
+			Title: "Tools", Status: checks.OK, Code: "slow_start", Detail: "The tool " + tool + " is slow to start, and each run starts it anew.",
+			Hint: "If runs may share what it remembers, add it again with --reuse --replace, or put reuse: true in its tool file.",
+		})
+	}
 	if body, err := api.ParseBody(revision.Body); err == nil { // The lint has reported one that does not parse.
 		for _, found := range triggers.Checks(c, in.Agent, body) {
 			checked.Add(found)
@@ -73,7 +81,7 @@ var sections = []struct {
 	pointers []string
 }{
 	{"Provider", []string{"/definition/provider"}},
-	{"Tools", []string{"/definition/mcpServers", "/definition/tools", "/definition/skills", "/integration"}},
+	{"Tools", []string{"/definition/mcpServers", "/definition/tools", "/definition/approveWrites", "/definition/skills", "/integration"}},
 	{"Network", []string{"/definition/network", "/slots"}},
 	{"Body", []string{""}},
 }
@@ -122,5 +130,21 @@ func (checked *Checked) addBudgets(c *command.Call) {
 			}
 		}
 		checked.Add(result)
+	}
+}
+
+// addGrants fails the deployed revision for a grant that its author lacks. Any other runs on its caller's, but cannot be deployed.
+func (checked *Checked) addGrants(c *command.Call, deployed bool) {
+	access, err := working.Access(c, checked.Agent, checked.Revision)
+	if err != nil {
+		checked.Add(checks.Check{Title: "Grants", Status: checks.Warn, Code: "catalog_unavailable", Detail: err.Error(), Hint: exitcode.From(err).Hint})
+	}
+	status := checks.Warn
+	if deployed {
+		status = checks.Fail
+	}
+	for _, tool := range access.MissingGrants {
+		refusal := api.AuthorNotGranted(api.RevisionRef{Agent: checked.Agent, Revision: checked.Revision}, access.Author, tool)
+		checked.Add(checks.Check{Title: "Grants", Status: status, Code: refusal.Reason, Detail: refusal.Message, Hint: refusal.Hint})
 	}
 }

@@ -42,6 +42,12 @@ func readParameters(c *command.Call, in schemaInput) (api.Parameters, error) {
 		return command.Do(c, api.GetParameters, api.RevisionRef{Agent: in.Agent, Revision: *in.Revision})
 	}
 	draft, err := working.Open(c, in.Agent, nil)
+	if exitcode.HasReason(err, api.ReasonMissingScope) && !in.Draft {
+		// A key that only runs agents is told what it needs for that.
+		if listed, refusal := command.Do(c, api.GetRunParameters, api.AgentRef{Agent: in.Agent}); refusal == nil {
+			return listed, nil
+		}
+	}
 	if err != nil {
 		return api.Parameters{}, err
 	}
@@ -111,6 +117,14 @@ func validate(c *command.Call, in validateInput) (Validation, error) {
 	values, err := in.Read(c, declared.Metadata)
 	if err != nil {
 		return Validation{}, err
+	}
+	// A complex value never fails validation, so one that a run would refuse is a notice.
+	notFiles, err := runinput.NotFiles(c, values, declared.Metadata)
+	if err != nil {
+		return Validation{}, err
+	}
+	for _, finding := range notFiles {
+		c.Notice(command.Notice{Reason: "not_a_file", Message: finding.Message})
 	}
 	findings := lint.Parameters(values, declared.Metadata)
 	return Validation{Valid: len(findings) == 0, Errors: findings}, command.Verdict(lint.ParameterError(in.Agent, findings))

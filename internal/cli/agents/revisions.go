@@ -20,7 +20,7 @@ type listRevisionsInput struct {
 
 func listRevisionsCommand() command.Command {
 	return command.Spec[listRevisionsInput, []api.RevisionSummary]{
-		Path: "agents revisions list", Summary: "List an agent's revisions, newest first.", Effect: command.Read,
+		Path: "agents revisions list", Summary: "List an agent's revisions.", Effect: command.Read,
 		Examples: []command.Example{{Command: "fruxon agents revisions list assistant", Description: "See which one is deployed"}},
 		Run: func(c *command.Call, in listRevisionsInput) ([]api.RevisionSummary, error) {
 			return paging.List(c, in.Options, api.ListRevisions, func(page api.Paging) api.AgentPage { return api.AgentPage{Agent: in.Agent, Paging: page} })
@@ -63,7 +63,10 @@ func createRevision(c *command.Call, in createRevisionInput) (api.Revision, erro
 	if err != nil {
 		return api.Revision{}, err
 	}
-	if err := working.RequireRunnable(c, file); err != nil {
+	if err := working.RequireRunnable(c, in.Agent, file); err != nil {
+		return api.Revision{}, err
+	}
+	if err := working.StoreKnowledge(c, in.Agent, file); err != nil {
 		return api.Revision{}, err
 	}
 	return working.Publish(c, in.Agent, file, in.Deploy)
@@ -115,7 +118,7 @@ func deployRevisionCommand() command.Command {
 		Path: "agents revisions deploy", Summary: "Make a revision the one that runs.", Effect: command.Write,
 		Examples: []command.Example{{Command: "fruxon agents revisions deploy assistant 1", Description: "Go back to the first revision"}},
 		Run: func(c *command.Call, in deployInput) (api.Deployment, error) {
-			return command.Do(c, api.DeployRevision, api.RevisionRef{Agent: in.Agent, Revision: in.Revision})
+			return working.Deploy(c, api.RevisionRef{Agent: in.Agent, Revision: in.Revision})
 		},
 		Text: func(p *render.Printer, deployment api.Deployment) {
 			p.Line("Deployed revision %d of %s.", deployment.Agent.CurrentRevision, deployment.Agent.ID)

@@ -45,7 +45,7 @@ func printBudget(p *render.Printer, budget api.Budget) { printBudgets(p, []api.B
 
 func listCommand() command.Command {
 	return command.Spec[agentInput, []api.Budget]{
-		Path: "agents budget list", Summary: "List an agent's budgets and what is spent.", Effect: command.Read, Text: printBudgets,
+		Path: "agents budget list", Summary: "List budgets and spending.", Effect: command.Read, Text: printBudgets,
 		Examples: []command.Example{{Command: "fruxon agents budget list assistant", Description: "See how much is left"}},
 		Run: func(c *command.Call, in agentInput) ([]api.Budget, error) {
 			return command.Do(c, api.ListBudgets, api.AgentRef(in))
@@ -72,7 +72,7 @@ type setInput struct {
 
 func setCommand() command.Command {
 	return command.Spec[setInput, api.Budget]{
-		Path: "agents budget set", Summary: "Set a budget for one origin and period.", Effect: command.Write, Text: printBudget,
+		Path: "agents budget set", Summary: "Set a budget.", Effect: command.Write, Text: printBudget,
 		Help:     "A run is stopped before its next model call, so the call that crosses the cap is still paid for. Under an enforced budget, a model with no known price is refused.",
 		Examples: []command.Example{{Command: "fruxon agents budget set assistant --origin TEST --amount 5", Description: "Cap draft runs at $5 a month"}},
 		Run: func(c *command.Call, in setInput) (api.Budget, error) {

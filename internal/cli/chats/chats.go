@@ -30,7 +30,7 @@ type listInput struct {
 
 func listCommand() command.Command {
 	return command.Spec[listInput, []api.Chat]{
-		Path: "agents tests list", Summary: "List your test chats, the last used first.", Effect: command.Read,
+		Path: "agents tests list", Summary: "List your test chats.", Effect: command.Read,
 		Examples: []command.Example{{Command: "fruxon agents tests list assistant", Description: "Find a session to go on with"}},
 		Run: func(c *command.Call, in listInput) ([]api.Chat, error) {
 			return paging.List(c, in.Options, api.ListChats, func(page api.Paging) api.AgentPage { return api.AgentPage{Agent: in.Agent, Paging: page} })
@@ -76,7 +76,7 @@ type costInput struct {
 
 func costCommand() command.Command {
 	return command.Spec[costInput, api.CostTotal]{
-		Path: "agents tests cost", Summary: "Add up what your test runs cost.", Effect: command.Read,
+		Path: "agents tests cost", Summary: "Add up what test runs cost.", Effect: command.Read,
 		Examples: []command.Example{{Command: "fruxon agents tests cost assistant", Description: "See what testing has cost"}},
 		Run: func(c *command.Call, in costInput) (api.CostTotal, error) {
 			query := api.CostQuery{Agent: in.Agent, Revision: api.AllRevisions, Origin: api.Test}

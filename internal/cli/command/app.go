@@ -45,7 +45,7 @@ func (a *App) tree() tree { return append(a.discovery(), a.Commands...) }
 // Run runs one command line, and returns its exit code.
 func (a *App) Run(ctx context.Context, process Process) exitcode.Code {
 	commands := a.tree()
-	l, err := commands.scan(process.Args)
+	l, err := commands.parse(process.Args)
 	driver := agentmode.Driver{Agent: agentmode.Detect(process.Getenv), Stdin: process.Stdin, Stderr: process.Stderr, Getenv: process.Getenv}
 	call := &Call{Ctx: ctx, Getenv: process.Getenv, app: a, driver: driver, out: newOutput(process, driver.Agent, l)}
 	if err == nil {
@@ -105,7 +105,7 @@ func (c *Call) run(commands tree, l line) error {
 			return err
 		}
 	}
-	bound, err := bind(c.Ctx, l, reflect.TypeFor[globals]())
+	bound, err := bind(l, reflect.TypeFor[globals]())
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (c *Call) run(commands tree, l line) error {
 		}
 		return c.out.version(c.Ctx, buildinfo.Read())
 	}
-	in, err := bind(c.Ctx, l, d.input)
+	in, err := bind(l, d.input)
 	if err != nil {
 		return err
 	}

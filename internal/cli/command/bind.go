@@ -1,8 +1,6 @@
 package command
 
 import (
-	"context"
-	"io"
 	"math"
 	"reflect"
 	"strconv"
@@ -15,34 +13,79 @@ import (
 	"fruxon/internal/exitcode"
 )
 
-// flag is the parser library's form of an option.
+// value gathers the words of one argument or option. The library's flag converts them.
+type value struct {
+	param      param
+	label      string
+	flag       cli.Flag
+	words      []string
+	refused    error // By the first check that failed.
+	unreadable bool
+}
+
+func newValue(p param, label string) *value { return &value{param: p, label: label, flag: p.flag()} }
+
 func (p param) flag() cli.Flag {
 	var aliases []string
-	if p.short != "" {
-		aliases = []string{p.short}
+	for _, spelling := range p.names()[1:] {
+		aliases = append(aliases, strings.TrimLeft(spelling, "-"))
 	}
-	usage := p.help
-	if p.negatable {
-		usage += " Turn it off with --no-" + p.name + "."
+	switch p.kind.Kind() {
+	case reflect.Bool:
+		return &cli.BoolFlag{Name: p.name, Aliases: aliases}
+	case reflect.Int:
+		return &cli.IntFlag{Name: p.name, Aliases: aliases, Config: cli.IntegerConfig{Base: 10}}
+	case reflect.Float64:
+		return &cli.FloatFlag{Name: p.name, Aliases: aliases}
 	}
-	if p.fallback != "" {
-		usage += " Default: " + p.fallback + "."
+	return &cli.StringFlag{Name: p.name, Aliases: aliases}
+}
+
+func (v *value) add(word string) {
+	word, err := v.param.check(v.label, word)
+	if v.refused == nil {
+		v.refused = err
 	}
+	v.words = append(v.words, word)
+	if v.flag.Set(v.param.name, word) != nil {
+		v.unreadable = true
+	}
+}
+
+func (v *value) get() (any, error) {
+	last := v.words[len(v.words)-1]
 	switch {
-	case p.isSwitch():
-		return &cli.BoolFlag{Name: p.name, Aliases: aliases, Usage: usage, HideDefault: true}
-	case p.repeatable():
-		return &cli.StringSliceFlag{Name: p.name, Aliases: aliases, Usage: usage, HideDefault: true}
-	case p.kind.Kind() == reflect.Int:
-		return &cli.IntFlag{Name: p.name, Aliases: aliases, Usage: usage, HideDefault: true, Config: cli.IntegerConfig{Base: 10}}
-	case p.kind.Kind() == reflect.Float64:
-		return &cli.FloatFlag{Name: p.name, Aliases: aliases, Usage: usage, HideDefault: true}
+	case v.refused != nil:
+		return nil, v.refused
+	case v.param.kind == reflect.TypeFor[[]int]():
+		return v.numbers()
+	case v.param.repeatable():
+		return v.words, nil
+	case v.param.typeName() == "duration":
+		return parseDuration(v.label, last)
 	}
-	return &cli.StringFlag{Name: p.name, Aliases: aliases, Usage: usage, HideDefault: true}
+	converted := v.flag.Get()
+	number, _ := converted.(float64)
+	if v.unreadable || math.IsNaN(number) || math.IsInf(number, 0) {
+		wanted := map[string]string{"bool": "true or false", "int": "a whole number", "float": "a number"}[v.param.typeName()]
+		return nil, badValue(v.label, last).WithHint("Pass %s.", wanted)
+	}
+	return converted, nil
+}
+
+func (v *value) numbers() (numbers []int, err error) {
+	for _, word := range v.words {
+		number, err := strconv.Atoi(word)
+		if err != nil {
+			return nil, badValue(v.label, word).WithHint("Pass a whole number.")
+		}
+		numbers = append(numbers, number)
+	}
+	return numbers, nil
 }
 
 // bind fills a struct of the given type from the line.
-func bind(ctx context.Context, l line, input reflect.Type) (any, error) {
+func bind(l line, input reflect.Type) (any, error) {
 	in := reflect.New(input).Elem()
 	arguments, options := paramsOf(input)
 	for i, argument := range arguments {
@@ -50,32 +93,30 @@ func bind(ctx context.Context, l line, input reflect.Type) (any, error) {
 		if !argument.repeatable() {
 			words = words[:min(1, len(words))]
 		}
-		if err := argument.store(ctx, in, "<"+argument.name+">", words); err != nil {
+		v := newValue(argument, "<"+argument.name+">")
+		for _, word := range words {
+			v.add(word)
+		}
+		if err := argument.store(in, v); err != nil {
 			return nil, err
 		}
 	}
 	for _, option := range options {
-		var words []string
-		for _, used := range l.options {
-			if used.param.name == option.name {
-				words = append(words, used.value)
-			}
-		}
-		if err := option.store(ctx, in, "--"+option.name, words); err != nil {
+		if err := option.store(in, l.values[option.name]); err != nil {
 			return nil, err
 		}
 	}
 	return in.Interface(), nil
 }
 
-func (p param) store(ctx context.Context, in reflect.Value, label string, words []string) error {
-	if len(words) == 0 && p.fallback != "" {
-		words = []string{p.fallback}
+func (p param) store(in reflect.Value, v *value) error {
+	if len(v.words) == 0 && p.fallback != "" {
+		v.add(p.fallback)
 	}
-	if len(words) == 0 {
+	if len(v.words) == 0 {
 		return nil
 	}
-	value, err := p.parse(ctx, label, words)
+	converted, err := v.get()
 	if err != nil {
 		return err
 	}
@@ -84,42 +125,8 @@ func (p param) store(ctx context.Context, in reflect.Value, label string, words 
 		field.Set(reflect.New(p.kind))
 		field = field.Elem()
 	}
-	field.Set(reflect.ValueOf(value).Convert(p.kind))
+	field.Set(reflect.ValueOf(converted).Convert(p.kind))
 	return nil
-}
-
-func (p param) parse(ctx context.Context, label string, words []string) (any, error) {
-	args := []string{"fruxon"}
-	for i := range words {
-		var err error
-		if words[i], err = p.check(label, words[i]); err != nil {
-			return nil, err
-		}
-		if p.isSwitch() {
-			args = append(args, "--"+p.name+"="+words[i])
-		} else {
-			args = append(args, "--"+p.name, words[i])
-		}
-	}
-	last := words[len(words)-1]
-	if p.typeName() == "duration" {
-		return parseDuration(label, last)
-	}
-	parser := &cli.Command{
-		Flags: []cli.Flag{p.flag()}, HideHelp: true, DisableSliceFlagSeparator: true, Writer: io.Discard, ErrWriter: io.Discard,
-		Action:         func(context.Context, *cli.Command) error { return nil },
-		OnUsageError:   func(_ context.Context, _ *cli.Command, err error, _ bool) error { return err },
-		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-	}
-	if parser.Run(ctx, args) != nil {
-		wanted := map[string]string{"bool": "true or false", "int": "a whole number", "float": "a number"}[p.typeName()]
-		return nil, badValue(label, last).WithHint("Pass %s.", wanted)
-	}
-	value := parser.Value(p.name)
-	if number, isFloat := value.(float64); isFloat && (math.IsNaN(number) || math.IsInf(number, 0)) {
-		return nil, badValue(label, last).WithHint("Pass a number.")
-	}
-	return value, nil
 }
 
 // check returns the word in its declared spelling.

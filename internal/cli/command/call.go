@@ -64,8 +64,9 @@ func (c *Call) Client() (*client.Client, error) {
 	return c.client, nil
 }
 
-// Observed makes a client log its requests, if --debug asks for that.
+// Observed makes a client pass on its notices, and log its requests if --debug asks for that.
 func (c *Call) Observed(workspace *client.Client) *client.Client {
+	workspace.NotifyTo(func(notice api.Notice) { c.Notice(Notice(notice)) })
 	if c.debug {
 		workspace.LogTo(func(line client.DebugLine) { c.out.diagnostic(map[string]client.DebugLine{"debug": line}) })
 	}

@@ -85,7 +85,7 @@ func (a *App) completeCommand() Command {
 }
 
 func (t tree) candidates(typed []string, partial string) []string {
-	l, _ := t.scan(typed) // An unfinished line is expected.
+	l, _ := t.parse(typed) // An unfinished line is expected.
 	arguments, options := l.command.params()
 	options = append(options, globalOptions()...)
 	if len(typed) > 0 {

@@ -17,6 +17,7 @@ type declaration struct {
 	body                any
 	shapes              []any
 	stream              *Stream
+	contents            func() string
 
 	input   reflect.Type
 	confirm func(in any) string
@@ -28,11 +29,14 @@ type declaration struct {
 func (g Group) path() string { return g.Path }
 
 func (g Group) declare() *declaration {
-	return &declaration{path: g.Path, summary: g.Summary, aliases: g.Aliases, group: true}
+	return &declaration{path: g.Path, summary: g.Summary, aliases: g.Aliases, contents: g.Contents, group: true}
 }
 
 func (s Spec[In, Out]) path() string { return s.Path }
 
+// declare is not inlined, or each command would have several copies of it in the binary.
+//
+//go:noinline
 func (s Spec[In, Out]) declare() *declaration {
 	d := &declaration{
 		path: s.Path, summary: s.Summary, help: s.Help, hidden: s.Hidden, effect: s.Effect, guard: s.Guard,

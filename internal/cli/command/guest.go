@@ -113,7 +113,7 @@ func (g *Guest) admit(commands tree, request GuestRequest) (line, error) {
 	if _, err := commands.find(path); err != nil {
 		return line{}, unknownPath(commands, path, err)
 	}
-	l, fault := commands.scan(request.words())
+	l, fault := commands.parse(request.words())
 	d := l.command
 	offer, offered := g.offers[d.path]
 	switch {
@@ -148,9 +148,7 @@ func (g *Guest) admit(commands tree, request GuestRequest) (line, error) {
 	case request.Body != nil && !offer.Body:
 		return l, usageError("unexpected_body", "%s takes no body.", d.invocation()).WithHint("Leave it out.")
 	case request.Body != nil:
-		_, options := d.params()
-		file, _ := findOption(options, "--file")
-		l.options = append(l.options, given{file, "-"})
+		l.give(l.values["file"], "-")
 	}
 	return l, nil
 }
@@ -159,7 +157,7 @@ func (o Offer) allows(flag string) bool { return flag == "fields" || slices.Cont
 
 // unknownPath tells a misspelt command from one that has its arguments attached.
 func unknownPath(commands tree, path []string, fault error) error {
-	if l, _ := commands.scan(path); l.command.group {
+	if l, _ := commands.parse(path); l.command.group {
 		return fault
 	}
 	return usageError("unknown_command", "command holds more than a command's path.").WithHint(`Put arguments and flags in args, one word each: {"command":"agents get","args":["assistant"]}.`)

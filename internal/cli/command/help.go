@@ -6,8 +6,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/urfave/cli/v3"
-
 	"fruxon/internal/cli/render"
 )
 
@@ -30,12 +28,12 @@ func (t tree) printHelp(out io.Writer, d *declaration) {
 	if d.help != "" {
 		fmt.Fprintf(page, "\n%s\n", render.Wrap(d.help, helpWidth))
 	}
-	var commandRows, argumentRows, exampleRows []string
-	for _, child := range t.children(d) {
-		if !child.hidden {
-			commandRows = append(commandRows, child.name()+"\t"+child.summary)
+	for _, shown := range append(t.children(d), d) {
+		if shown.contents != nil {
+			fmt.Fprintf(page, "\n%s\n", render.Wrap(shown.contents(), helpWidth))
 		}
 	}
+	var argumentRows, exampleRows []string
 	arguments, options := d.params()
 	for _, argument := range arguments {
 		argumentRows = append(argumentRows, argument.name+"\t"+argument.help)
@@ -43,14 +41,29 @@ func (t tree) printHelp(out io.Writer, d *declaration) {
 	for _, example := range d.examples {
 		exampleRows = append(exampleRows, "# "+example.Description, example.Command)
 	}
-	section("Commands", commandRows)
+	for _, listed := range t.commandSections(d) {
+		section(listed.title, listed.rows)
+	}
 	section("Arguments", argumentRows)
 	section("Options", optionRows(options))
-	section("Global options", optionRows(globalOptions()))
+	if d.path == "" {
+		section("Global options", optionRows(globalOptions()))
+	} else {
+		// A driver reads several pages, and has no use for the same rows on each.
+		section("Global options, which fruxon --help explains", []string{optionNames(globalOptions())})
+	}
 	if d.guard != nil {
 		section("Asks a person", []string{"When: " + d.guard.When, "Bypass: " + d.guard.Bypass})
 	}
 	section("Examples", exampleRows)
+}
+
+func optionNames(options []param) string {
+	var names []string
+	for _, option := range options {
+		names = append(names, "--"+option.name)
+	}
+	return strings.Join(names, ", ")
 }
 
 func optionRows(options []param) []string {
@@ -60,7 +73,14 @@ func optionRows(options []param) []string {
 		if !option.isSwitch() {
 			label += " " + option.valueName()
 		}
-		rows = append(rows, label+"\t"+option.flag().(cli.DocGenerationFlag).GetUsage())
+		usage := option.help
+		if option.negatable {
+			usage += " Turn it off with --no-" + option.name + "."
+		}
+		if option.fallback != "" {
+			usage += " Default: " + option.fallback + "."
+		}
+		rows = append(rows, label+"\t"+usage)
 	}
 	return rows
 }

@@ -45,18 +45,20 @@ func outputClosed(cause error) error {
 type output struct {
 	format      string    // text, json or id
 	machine     bool      // stderr carries JSON lines only
+	final       bool      // With --final, --jq is meant for the closing frame.
 	stdout      *stdout   // Unguarded, so only json writes to it.
 	screen      io.Writer // stdout, for all else.
 	stderr      io.Writer
 	json        render.JSON
 	diagnostics render.JSON
 	text, aside *render.Printer
+	meter       io.Writer     // Stderr, if it is a terminal that a person watches.
 	guest       *GuestRequest // Takes the frames and notices, if the call is a guest's.
 }
 
 // newOutput reads the line leniently, as it also serves to report a bad one.
 func newOutput(process Process, agent bool, l line) *output {
-	o := &output{format: "text", stdout: &stdout{Writer: process.Stdout}}
+	o := &output{format: "text", final: l.has("final"), stdout: &stdout{Writer: process.Stdout}}
 	if agent || l.has("jq") || l.has("fields") {
 		o.format = "json"
 	}
@@ -64,7 +66,7 @@ func newOutput(process Process, agent bool, l line) *output {
 		o.format = strings.Replace(strings.ToLower(asked), "table", "text", 1)
 	}
 	o.machine = agent || o.format == "json"
-	colour := !agent && process.Getenv("NO_COLOR") == "" && process.Getenv("TERM") != "dumb"
+	colour := !agent && wantsColour(process.Getenv)
 	terminal := agentmode.IsTerminal(process.Stdout)
 	o.json = render.JSON{Out: o.stdout, Indented: !agent, Terminal: terminal}
 	colourOut, colourErr := colour && terminal, colour && agentmode.IsTerminal(process.Stderr)
@@ -73,6 +75,8 @@ func newOutput(process Process, agent bool, l line) *output {
 	o.text, o.aside = render.NewPrinter(o.screen, colourOut), render.NewPrinter(o.stderr, colourErr)
 	if o.machine {
 		o.aside = render.NewPrinter(io.Discard, false)
+	} else if agentmode.IsTerminal(process.Stderr) {
+		o.meter = process.Stderr
 	}
 	return o
 }
@@ -179,7 +183,12 @@ func (o *output) frames(ctx context.Context, stream *Stream) func(ndjson.Frame) 
 				return err
 			}
 			// The closing frame of a cancelled command still has to pass --jq.
-			return o.json.Write(context.WithoutCancel(ctx), document)
+			err = o.json.Write(context.WithoutCancel(ctx), document)
+			// What --jq can make of start is still printed, as scripts count on those lines.
+			if err != nil && o.final && frame.FrameType() == "start" && exitcode.From(err).Reason == render.QueryFailed {
+				return nil
+			}
+			return err
 		}
 	}
 	show := stream.Text(o.text, o.aside)

@@ -45,7 +45,7 @@ func (p param) typeName() string {
 		return "duration"
 	case p.isSwitch():
 		return "bool"
-	case p.kind.Kind() == reflect.Int:
+	case p.kind.Kind() == reflect.Int, p.kind == reflect.TypeFor[[]int]():
 		return "int"
 	case p.kind.Kind() == reflect.Float64:
 		return "float"
@@ -62,7 +62,7 @@ type globals struct {
 	Fields    string `flag:"fields" value:"A,B" help:"Keep only these keys of the JSON output."`
 	Debug     bool   `flag:"debug" help:"Log each request and response on stderr, with secrets masked. Also FRUXON_DEBUG=1."`
 	Help      bool   `flag:"help,h" help:"Show help."`
-	Version   bool   `flag:"version" help:"Show the version, commit and platform of this build."`
+	Version   bool   `flag:"version,V" help:"Show the version, commit and platform of this build."`
 }
 
 func globalOptions() []param {

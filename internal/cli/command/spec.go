@@ -41,6 +41,10 @@ type Group struct {
 	Path    string
 	Summary string
 	Aliases []string
+
+	// Contents, if set, returns sentences that say what the group has to offer.
+	// They are shown in help, and when the group is typed with no command.
+	Contents func() string
 }
 
 // Spec declares a command. One with no arguments may have subcommands. The tagged fields of In are its command line:

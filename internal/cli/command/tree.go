@@ -55,7 +55,12 @@ func (t tree) leaves(d *declaration) []*declaration {
 }
 
 // branches reports whether the word after d names a subcommand.
-func (t tree) branches(d *declaration) bool { return d.group || len(t.children(d)) > 0 }
+func (t tree) branches(d *declaration) bool {
+	return d.group || slices.ContainsFunc(t, func(command Command) bool {
+		parent, _ := splitPath(command.path())
+		return parent == d.path
+	})
+}
 
 func (t tree) childNames(group *declaration) []string {
 	var names []string
@@ -68,10 +73,15 @@ func (t tree) childNames(group *declaration) []string {
 }
 
 func (t tree) child(group *declaration, name string) (*declaration, error) {
-	for _, child := range t.children(group) {
-		if child.name() == name || slices.Contains(child.aliases, name) {
-			return child, nil
+	for _, command := range t {
+		parent, last := splitPath(command.path())
+		subgroup, _ := command.(Group)
+		if parent == group.path && (last == name || slices.Contains(subgroup.Aliases, name)) {
+			return command.declare(), nil
 		}
+	}
+	if entry, found := findOfficial(group, name); found {
+		return nil, entry.refusal(group, name)
 	}
 	return nil, usageError("unknown_command", "%q is not a command of %s.", name, group.invocation()).
 		WithHint("%sIts commands: %s.", t.nearest(group, name), strings.Join(t.childNames(group), ", "))

@@ -10,7 +10,7 @@ import (
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
 )
 
 type input struct {
@@ -45,7 +45,7 @@ type exam struct {
 	home    string
 	secrets *keychain.Keychain
 
-	tools     []toolbox.Definition // Empty if the catalog does not load.
+	tools     []catalog.Definition // Empty if the catalog does not load.
 	localOpen bool                 // The workspace is local, and can be called without creating it.
 	remote    bool                 // The workspace is on a server.
 }
@@ -58,7 +58,7 @@ func run(c *command.Call, in input, store Store) (checks.Audit, error) {
 		return e.Audit, e.Verdict()
 	}
 	e.secrets = keychain.Open(e.home)
-	for _, area := range []func(){e.checkState, e.checkWorkspace, e.checkKeychain, e.checkProviders, e.checkTools, e.checkRuntimes} {
+	for _, area := range []func(){e.checkState, e.checkWorkspace, e.checkKeychain, e.checkProviders, e.checkTools, e.checkConfinement, e.checkRuntimes} {
 		area()
 		if err := c.Ctx.Err(); err != nil {
 			return checks.Audit{}, err

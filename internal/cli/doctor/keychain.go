@@ -7,7 +7,7 @@ import (
 	"fruxon/internal/cli/internal/checks"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
 )
 
 const (
@@ -28,7 +28,7 @@ func (e *exam) checkKeychain() {
 	}
 	e.Add(describeStore(e.secrets.Backend(), e.secrets.LacksCgo(), e.call.Getenv("FRUXON_KEYRING") != ""))
 	for i, tool := range e.tools {
-		tool, err := toolbox.Open(e.home, e.secrets).Discover(e.call.Ctx, tool)
+		tool, err := catalog.Open(e.home, e.secrets).Discover(e.call.Ctx, tool)
 		if e.tools[i] = tool; err != nil {
 			e.report("Secrets of "+tool.Name, checks.Fail, err)
 		}
@@ -41,8 +41,8 @@ func (e *exam) checkKeychain() {
 }
 
 func (e *exam) hasStoredSecrets() bool {
-	return slices.ContainsFunc(e.tools, func(tool toolbox.Definition) bool {
-		return slices.ContainsFunc(tool.Env, func(variable toolbox.Variable) bool { return variable.Stored })
+	return slices.ContainsFunc(e.tools, func(tool catalog.Definition) bool {
+		return slices.ContainsFunc(tool.Env, func(variable catalog.Variable) bool { return variable.Stored })
 	})
 }
 
@@ -66,9 +66,9 @@ func describeStore(backend keychain.Backend, lacksCgo, filesChosen bool) checks.
 	return check
 }
 
-func (e *exam) checkSecret(tool toolbox.Definition, variable toolbox.Variable) {
+func (e *exam) checkSecret(tool catalog.Definition, variable catalog.Variable) {
 	title := "Secret " + tool.Name + " " + variable.Name
-	found, err := toolbox.Open(e.home, e.secrets).HasSecret(e.call.Ctx, tool, variable)
+	found, err := catalog.Open(e.home, e.secrets).HasSecret(e.call.Ctx, tool, variable)
 	switch {
 	case err != nil:
 		e.report(title, checks.Fail, err)

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"fruxon/internal/cli/internal/checks"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
 )
 
 // checkRuntimes looks for the programs with which MCP servers are commonly fetched and run.
@@ -39,7 +39,7 @@ func (e *exam) checkRuntimes() {
 }
 
 // needs reports whether starting a server looks for the program on PATH.
-func needs(server toolbox.Command, program string) bool {
+func needs(server catalog.Command, program string) bool {
 	launcher := strings.TrimSuffix(filepath.Base(server.Program), filepath.Ext(server.Program))
 	switch {
 	case server.Program == program:

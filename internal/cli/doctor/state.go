@@ -11,8 +11,8 @@ import (
 
 	"fruxon/internal/cli/internal/checks"
 	"fruxon/internal/machine/workspace"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/skills"
-	"fruxon/internal/tool/toolbox"
 )
 
 const stateTitle = "State folder"
@@ -25,7 +25,7 @@ func (e *exam) checkState() {
 		e.note("Settings", checks.OK, "No faults.")
 	}
 	var err error
-	if e.tools, err = toolbox.Open(e.home, e.secrets).List(); err != nil {
+	if e.tools, err = catalog.Open(e.home, e.secrets).In(".").List(); err != nil {
 		e.report("Tool catalog", checks.Fail, err)
 	} else {
 		e.note("Tool catalog", checks.OK, "Tools defined: %d.", len(e.tools))

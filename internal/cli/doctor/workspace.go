@@ -23,9 +23,9 @@ const (
 func (e *exam) checkWorkspace() {
 	target, err := workspace.ResolveContext(e.call.Ctx, e.home, workspace.Choice{Name: e.call.Workspace, BaseURL: e.call.BaseURL}, e.call.Getenv)
 	switch {
-	case exitcode.HasReason(err, "no_workspace"):
+	case exitcode.HasReason(err, exitcode.ReasonNoWorkspace):
 		e.report(workspaceTitle, checks.Warn, err)
-	case exitcode.HasReason(err, "config_unreadable"), exitcode.HasReason(err, "newer_format"):
+	case exitcode.HasReason(err, exitcode.ReasonConfigUnreadable), exitcode.HasReason(err, exitcode.ReasonNewerFormat):
 		e.note(workspaceTitle, checks.Skip, "The default is not known, as the settings do not load.")
 	case err != nil:
 		e.report(workspaceTitle, checks.Fail, err)

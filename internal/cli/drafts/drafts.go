@@ -10,7 +10,7 @@ import (
 func Commands() []command.Command {
 	return []command.Command{
 		command.Group{Path: "agents draft", Summary: "Edit and run your own draft of an agent."},
-		runCommand(), pullCommand(), pushCommand(), statusCommand(), diffCommand(), validateCommand(), schemaCommand(),
+		runCommand(), pullCommand(), pushCommand(), statusCommand(), diffCommand(), revisionsDiffCommand(), validateCommand(), schemaCommand(),
 		historyCommand("undo", "Take back the last change to your draft.", api.UndoDraft),
 		historyCommand("redo", "Take back the last undo.", api.RedoDraft),
 		historyCommand("reset", "Return your draft to its base revision.", api.ResetDraft),

@@ -30,7 +30,7 @@ type Pulled struct {
 
 func pullCommand() command.Command {
 	return command.Spec[pullInput, Pulled]{
-		Path: "agents draft pull", Summary: "Write your draft, or the deployed body, to a file.", Effect: command.Write, Guard: &overwriteGuard, Body: api.Body{},
+		Path: "agents draft pull", Summary: "Write your draft to a file.", Effect: command.Write, Guard: &overwriteGuard, Body: api.Body{},
 		Help:     "The file becomes the tracked one, which push, status and diff use. A file that is there keeps its comments and its prompt files.",
 		Examples: []command.Example{{Command: "fruxon agents draft pull assistant", Description: "Get assistant.draft.json to edit"}},
 		Run:      pull,

@@ -52,12 +52,15 @@ func push(c *command.Call, in pushInput) (Pushed, error) {
 	if err := file.Storable(); err != nil {
 		return Pushed{}, err
 	}
-	report, err := working.Vet(c, file)
+	report, err := working.Vet(c, in.Agent, file)
 	if err != nil {
 		return Pushed{}, err
 	}
 	if in.IfMatch != nil && *in.IfMatch != draft.Version() {
 		return Pushed{}, api.StaleDraft(in.Agent, *in.IfMatch, draft.Version())
+	}
+	if err := working.StoreKnowledge(c, in.Agent, file); err != nil {
+		return Pushed{}, err
 	}
 	action, err := draft.Push(path, file.Body, in.Force || in.IfMatch != nil)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"fruxon/internal/api"
-	"fruxon/internal/api/lint"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/runinput"
 	"fruxon/internal/cli/internal/runview"
@@ -15,9 +14,7 @@ import (
 
 type runInput struct {
 	agentInput
-	runinput.Editing
-	Session string `flag:"session,s" value:"ID" help:"Go on with the conversation of an earlier run's session_id."`
-	As      string `flag:"as" value:"PARTICIPANT" help:"Whom the agent is talking to, by id or name. Its memory is kept for each."`
+	runinput.Starting
 	runview.Launching
 	Deployed bool   `flag:"deployed" help:"Run the deployed revision, although you have a draft."`
 	File     string `flag:"file,f" help:"Save this body, agent file or persona as the draft, and run it; - for standard input."`
@@ -103,7 +100,10 @@ func chooseBody(c *command.Call, in runInput, draft *working.Draft) (json.RawMes
 	if err != nil {
 		return nil, err
 	}
-	return file.Body, working.RequireRunnable(c, file)
+	if err := working.RequireRunnable(c, in.Agent, file); err != nil {
+		return nil, err
+	}
+	return file.Body, working.StoreKnowledge(c, in.Agent, file)
 }
 
 // buildRequest checks the parameters here too, so that bad ones change no draft.
@@ -112,15 +112,13 @@ func buildRequest(c *command.Call, in runInput, draft *working.Draft, raw json.R
 	if err != nil {
 		return api.RunRequest{}, err
 	}
-	request := api.RunRequest{SessionID: in.Session}
-	if request.Parameters, err = in.Read(c, body.ParametersMetadata); err != nil {
+	request, err := in.Request(c, in.Launch(), body.ParametersMetadata)
+	if err != nil {
 		return request, err
 	}
-	if !draft.Hosted() {
-		request.Launch, request.Published, request.ParticipantID = in.Launch(), in.Deployed, in.As
-	} else if in.As != "" || in.Detach || in.Deployed || in.MaxCost > 0 || in.MaxTokens > 0 {
+	if request.Published = in.Deployed; in.Deployed && draft.Hosted() {
 		workspace, _ := c.Client() // The draft came through it.
-		return request, workspace.RequireEngine(c.Ctx, "--as, --detach, --deployed, --max-cost or --max-tokens")
+		return request, workspace.RequireEngine(c.Ctx, "--deployed")
 	}
-	return request, lint.ParameterError(in.Agent+" --draft", lint.Parameters(request.Parameters, body.ParametersMetadata))
+	return request, runinput.Check(c, in.Agent+" --draft", request.Parameters, body.ParametersMetadata)
 }

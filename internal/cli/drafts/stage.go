@@ -61,7 +61,7 @@ func stage(c *command.Call, in runInput, draft *working.Draft, body json.RawMess
 		}
 	default:
 		action, err = draft.Push(in.File, body, c.Yes() && draft.Tracking == nil)
-		if exitcode.HasReason(err, "untracked_draft") {
+		if exitcode.HasReason(err, api.ReasonUntrackedDraft) {
 			err = exitcode.From(err).WithHint("Pass --restore to leave that draft as it is, or --yes to replace it.")
 		}
 		frame.Sidecar = working.TrackingPath(in.Agent)

@@ -39,7 +39,7 @@ type Status struct {
 
 func statusCommand() command.Command {
 	return command.Spec[fileInput, Status]{
-		Path: "agents draft status", Summary: "Say whether there is anything to push or pull.", Effect: command.Read, Body: agentfile.Shape{},
+		Path: "agents draft status", Summary: "Say what there is to push or pull.", Effect: command.Read, Body: agentfile.Shape{},
 		Examples: []command.Example{{Command: "fruxon agents draft status assistant", Description: "Branch on local_edits and needs_reconcile"}},
 		Run:      status,
 		Text: func(p *render.Printer, s Status) {
@@ -147,10 +147,15 @@ func diff(c *command.Call, in diffInput) (Difference, error) {
 	if to.body == nil {
 		err = cmp.Or(err, error(api.NothingToRun(in.Agent)))
 	}
+	return between(in.Agent, from, to), err
+}
+
+func between(agent string, from, to side) Difference {
 	changes := jsontext.Diff(from.body, to.body)
 	return Difference{
-		Agent: in.Agent, From: from.name, To: to.name, Changed: len(changes) > 0, Changes: changes, Diff: document.UnifiedDiff(from.name, to.name, from.body, to.body),
-	}, err
+		Agent: agent, From: from.name, To: to.name, Changed: len(changes) > 0, Changes: changes,
+		Diff: document.UnifiedDiff(from.name, to.name, from.body, to.body),
+	}
 }
 
 func revisionSide(c *command.Call, agent string, number int) (side, error) {

@@ -21,7 +21,7 @@ type schemaInput struct {
 
 func schemaCommand() command.Command {
 	return command.Spec[schemaInput, json.RawMessage]{
-		Path: "agents draft schema", Summary: "Print the JSON Schema of an agent's body.", Effect: command.Read,
+		Path: "agents draft schema", Summary: "Print a body's JSON Schema.", Effect: command.Read,
 		Help:     "An agent file adds id, displayName, description and tags beside the body, and may give a prompt as {file: PATH}: see apply --schema.",
 		Examples: []command.Example{{Command: `fruxon agents draft schema --jq '."$defs".Definition.properties | keys'`, Description: "List the keys of a definition"}},
 		Run:      func(c *command.Call, _ schemaInput) (json.RawMessage, error) { return c.Schema("draft-body.json") },

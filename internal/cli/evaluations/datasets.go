@@ -9,6 +9,7 @@ import (
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/internal/runview"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/dataset"
@@ -38,8 +39,9 @@ func printDatasetSamples(p *render.Printer, samples ...api.Sample) {
 }
 
 type newDatasetInput struct {
-	Name string `arg:"name" help:"A name for it."`
-	File string `flag:"file,f" value:"FILE" help:"JSONL or CSV, or - for standard input. Without it the dataset starts empty."`
+	Name    string `arg:"name" help:"A name for it."`
+	File    string `flag:"file,f" value:"FILE" help:"JSONL or CSV, or - for standard input. Without it the dataset starts empty."`
+	Replace bool   `flag:"replace" help:"If it exists, put the file's samples in place of all that it has."`
 }
 
 func createDatasetCommand() command.Command {
@@ -51,6 +53,10 @@ func createDatasetCommand() command.Command {
 		Text:     func(p *render.Printer, d api.Dataset) { printDatasets(p, []api.Dataset{d}) },
 		IDs:      func(d api.Dataset) []string { return []string{d.ID} },
 		Run: func(c *command.Call, in newDatasetInput) (api.Dataset, error) {
+			if in.Replace && in.File == "" {
+				return api.Dataset{}, exitcode.New(exitcode.Validation, "invalid_request", "--replace with no file would empty the dataset.").
+					WithHint("Give --file.")
+			}
 			body := api.NewDataset{Name: in.Name}
 			if in.File != "" {
 				name, data, err := c.ReadFile(in.File)
@@ -61,7 +67,11 @@ func createDatasetCommand() command.Command {
 					return api.Dataset{}, err
 				}
 			}
-			created, err := command.Do(c, api.CreateDataset, api.Payload[api.NewDataset]{Body: body})
+			op := api.CreateDataset
+			if in.Replace {
+				op = api.ReplaceDataset
+			}
+			created, err := command.Do(c, op, api.Payload[api.NewDataset]{Body: body})
 			if err == nil {
 				noticeUnanswered(c, body.Samples)
 			}
@@ -127,7 +137,7 @@ func getDatasetCommand() command.Command {
 type addSampleInput struct {
 	datasetArgument
 	Agent    string `arg:"agent" help:"The agent's id."`
-	Record   string `arg:"record-id" help:"The execution's id."`
+	Record   string `arg:"record-id" help:"The run's record_id, a unique prefix of it, or last."`
 	Expected string `flag:"expected" help:"The right answer, in place of the execution's reply."`
 }
 
@@ -138,7 +148,11 @@ func addSampleCommand() command.Command {
 		Examples: []command.Example{{Command: `fruxon datasets add greetings assistant "$RECORD"`, Description: "Keep a good answer"}},
 		Text:     func(p *render.Printer, s api.Sample) { printDatasetSamples(p, s) },
 		Run: func(c *command.Call, in addSampleInput) (api.Sample, error) {
-			sample, err := sampleOfExecution(c, api.RecordRef{Agent: in.Agent, Record: in.Record}, in.Expected)
+			ref, err := runview.Resolve(c, in.Agent, in.Record)
+			if err != nil {
+				return api.Sample{}, err
+			}
+			sample, err := sampleOfExecution(c, ref, in.Expected)
 			if err != nil {
 				return sample, err
 			}
@@ -158,6 +172,11 @@ func sampleOfExecution(c *command.Call, ref api.RecordRef, expected string) (api
 		return api.Sample{}, err
 	}
 	run := recording.Runs[len(recording.Runs)-1]
+	if files := run.Input.Attachments; len(files) > 0 {
+		return api.Sample{}, exitcode.New(exitcode.Validation, "unsupported_capability",
+			"The run was given %s, and a sample holds no attachments.", files[0].Name).
+			WithHint("fruxon agents executions capture keeps it as a scenario, with its files.")
+	}
 	if expected == "" && record.Status == api.Completed && len(run.Turns) > 0 {
 		expected = run.Turns[len(run.Turns)-1].Text
 	}

@@ -3,14 +3,15 @@ package evaluations
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/paging"
-	"fruxon/internal/cli/render"
+	"fruxon/internal/cli/internal/runview"
 	"fruxon/internal/exitcode"
 )
 
@@ -23,7 +24,9 @@ func Commands() []command.Command {
 }
 
 type listEvaluationsInput struct {
-	Agent string `arg:"agent" help:"The agent's id."`
+	Agent     string `arg:"agent" help:"The agent's id."`
+	Status    string `flag:"status" choices:"PENDING,IN_PROGRESS,COMPLETED,FAILED,CANCELLED" help:"Only those in this status."`
+	Candidate *int   `flag:"candidate-revision" min:"0" help:"Only those whose candidate is this revision."`
 	paging.Options
 }
 
@@ -33,7 +36,13 @@ func listEvaluationsCommand() command.Command {
 		IDs:      command.Each(func(e api.Evaluation) string { return e.ID }),
 		Examples: []command.Example{{Command: "fruxon agents evaluations list assistant", Description: "See the scores, newest first"}},
 		Run: func(c *command.Call, in listEvaluationsInput) ([]api.Evaluation, error) {
-			return paging.List(c, in.Options, api.ListEvaluations, func(page api.Paging) api.EvaluationQuery { return api.EvaluationQuery{Agent: in.Agent, Paging: page} })
+			return paging.List(c, in.Options, api.ListEvaluations, func(page api.Paging) api.EvaluationQuery {
+				query := api.EvaluationQuery{Agent: in.Agent, Candidate: in.Candidate, Paging: page}
+				if in.Status != "" {
+					query.Statuses = []api.RunStatus{api.RunStatus(in.Status)}
+				}
+				return query
+			})
 		},
 	}
 }
@@ -45,7 +54,8 @@ type evaluationInput struct {
 
 type getEvaluationInput struct {
 	evaluationInput
-	Wait bool `flag:"wait" help:"Wait for its end, and fail if it failed."`
+	Wait    bool          `flag:"wait" help:"Wait for its end, and fail if it failed."`
+	Timeout time.Duration `flag:"timeout" value:"TIME" help:"With --wait, stop waiting after this long, with exit 14. The evaluation goes on."`
 }
 
 func getEvaluationCommand() command.Command {
@@ -54,12 +64,24 @@ func getEvaluationCommand() command.Command {
 		Examples: []command.Example{{Command: `fruxon agents evaluations get assistant "$EVALUATION" --wait`, Description: "Wait for the scores"}},
 		Run: func(c *command.Call, in getEvaluationInput) (api.Evaluation, error) {
 			found, err := command.Do(c, api.GetEvaluation, api.EvaluationRef(in.evaluationInput))
-			if err != nil || !in.Wait {
-				return found, err
+			if err == nil && in.Wait {
+				found, err = in.wait(c, found)
 			}
-			return awaitEvaluation(c, in.Agent, found)
+			noteDoubts(c, found)
+			return found, err
 		},
 	}
+}
+
+func (in getEvaluationInput) wait(c *command.Call, found api.Evaluation) (api.Evaluation, error) {
+	late := exitcode.New(exitcode.Server, "wait_timeout", "The evaluation is still going after %s of waiting.", in.Timeout).
+		WithHint("Wait again: fruxon agents evaluations get %s %s --wait", in.Agent, in.Evaluation).AsRetryable()
+	defer runview.Deadline(c, in.Timeout, late)()
+	found, err := awaitEvaluation(c, in.Agent, found)
+	if err != nil && found.Status != api.Failed && errors.Is(context.Cause(c.Ctx), late) {
+		return found, late
+	}
+	return found, err
 }
 
 // awaitEvaluation polls to the end. An evaluation that failed is a verdict.
@@ -83,7 +105,7 @@ func awaitEvaluation(c *command.Call, agent string, e api.Evaluation) (_ api.Eva
 
 type evaluatedSamplesInput struct {
 	evaluationInput
-	Worse bool `flag:"worse" help:"Only those on which the draft scored below the deployed revision."`
+	Worse bool `flag:"worse" help:"Only those on which the draft scored below the deployed revision in every trial."`
 	paging.Options
 }
 
@@ -91,14 +113,12 @@ func evaluatedSamplesCommand() command.Command {
 	return command.Spec[evaluatedSamplesInput, []api.EvaluatedSample]{
 		Path: "agents evaluations samples", Summary: "Show each sample's scores.", Effect: command.Read, Text: printEvaluatedSamples,
 		IDs:      command.Each(func(sample api.EvaluatedSample) string { return sample.SampleID }),
-		Examples: []command.Example{{Command: `fruxon agents evaluations samples assistant "$EVALUATION" --worse`, Description: "See what got worse"}},
+		Examples: []command.Example{{Command: `fruxon agents evaluations samples assistant "$EVALUATION" --worse`, Description: "See what scored lower"}},
 		Run: func(c *command.Call, in evaluatedSamplesInput) ([]api.EvaluatedSample, error) {
-			workspace, err := c.Client()
-			if err == nil && in.Worse {
-				err = workspace.RequireEngine(c.Ctx, "--worse")
-			}
-			if err != nil {
-				return nil, err
+			if in.Worse {
+				if err := in.checkWorse(c); err != nil {
+					return nil, err
+				}
 			}
 			return paging.List(c, in.Options, api.ListEvaluatedSamples, func(page api.Paging) api.EvaluatedSampleQuery {
 				return api.EvaluatedSampleQuery{EvaluationRef: api.EvaluationRef(in.evaluationInput), Worse: in.Worse, Paging: page}
@@ -107,49 +127,19 @@ func evaluatedSamplesCommand() command.Command {
 	}
 }
 
-func scoreText(score *float64, modelScored bool) string {
-	if score == nil {
-		return "-"
+// checkWorse makes sure that the workspace has the filter, and says how far its samples can be trusted.
+func (in evaluatedSamplesInput) checkWorse(c *command.Call) error {
+	workspace, err := c.Client()
+	if err != nil {
+		return err
 	}
-	if modelScored {
-		return fmt.Sprintf("%.3f (model-scored)", *score)
+	if err := workspace.RequireEngine(c.Ctx, "--worse"); err != nil {
+		return err
 	}
-	return fmt.Sprintf("%.3f", *score)
-}
-
-func printEvaluations(p *render.Printer, list []api.Evaluation) {
-	p.Table([]string{"id", "status", "draft", "deployed", "started"}, command.Each(func(e api.Evaluation) render.Row {
-		return render.Row{e.ID, e.Status, scoreText(e.Score, e.ModelScored), scoreText(e.DeployedScore, e.ModelScored), render.Time(e.StartedAt)}
-	})(list))
-}
-
-func printEvaluation(p *render.Printer, e api.Evaluation) {
-	p.Line("Evaluation %s is %s. %s", e.ID, e.Status, e.ErrorMessage)
-	summary := cmp.Or(e.Summary, &api.EvaluationSummary{})
-	row := func(name string, score *float64, side api.EvaluationTotal) render.Row {
-		return render.Row{name, scoreText(score, e.ModelScored), side.Runs, side.Failed, render.Cost(side.Cost.TotalCost, side.Cost.CostUnknown), render.Duration(side.MeanLatencyMs), side.HeldWrites}
+	found, err := command.Do(c, api.GetEvaluation, api.EvaluationRef(in.evaluationInput))
+	if err != nil {
+		return err
 	}
-	p.Table([]string{"side", "score", "runs", "failed", "cost", "mean latency", "held writes"}, []render.Row{row("draft", e.Score, summary.Candidate), row("deployed", e.DeployedScore, summary.Base)})
-	if e.ModelScored {
-		p.Line("The judge cost %s.", render.Cost(summary.JudgeCost.TotalCost, summary.JudgeCost.CostUnknown))
-	}
-	if worse := len(summary.WorseSamples); worse > 0 {
-		p.Line("%s got worse: fruxon agents evaluations samples %s %s --worse", render.Count(worse, "sample"), e.AgentID, e.ID)
-	}
-}
-
-func printEvaluatedSamples(p *render.Printer, samples []api.EvaluatedSample) {
-	outcome := func(run *api.EvaluatedRun) string {
-		if run == nil {
-			return "-"
-		}
-		if run.Error != nil {
-			return "failed: " + run.Error.Reason
-		}
-		judged := slices.ContainsFunc(run.Scores, func(score api.MetricScore) bool { return score.ModelScored })
-		return scoreText(&run.Score, judged) + " " + render.Excerpt(run.Response, 40)
-	}
-	p.Table([]string{"index", "worse", "draft", "deployed"}, command.Each(func(sample api.EvaluatedSample) render.Row {
-		return render.Row{sample.SampleIndex, sample.Worse, outcome(sample.Candidate), outcome(sample.Base)}
-	})(samples))
+	noteDoubts(c, found)
+	return nil
 }

@@ -25,9 +25,13 @@ func waitCommand() command.Command {
 			if err := runview.Start(c, in.Agent); err != nil {
 				return command.Streamed{}, err
 			}
+			ref, err := in.resolve(c)
+			if err != nil {
+				return command.Streamed{}, err
+			}
 			defer runview.Deadline(c, in.Timeout, exitcode.New(exitcode.Server, "wait_timeout", "The run is still going after %s of waiting.", in.Timeout).
-				WithHint("Wait again, or stop it with fruxon agents executions cancel %s %s.", in.Agent, in.Record).AsRetryable())()
-			return command.Streamed{}, runview.Relay(c, in.Showing, in.Agent, api.FollowRun, api.FollowRequest{RecordRef: api.RecordRef(in.recordInput)})
+				WithHint("Wait again, or stop it with fruxon agents executions cancel %s %s.", in.Agent, ref.Record).AsRetryable())()
+			return command.Streamed{}, runview.Relay(c, in.Showing, in.Agent, api.FollowRun, api.FollowRequest{RecordRef: ref})
 		},
 	}
 }
@@ -39,7 +43,7 @@ type resumeInput struct {
 
 func resumeCommand() command.Command {
 	return command.Spec[resumeInput, command.Streamed]{
-		Path: "agents executions resume", Summary: "Go on with a run that failed or was stopped.", Effect: command.Spends, Stream: runview.Stream(),
+		Path: "agents executions resume", Summary: "Go on with a failed or stopped run.", Effect: command.Spends, Stream: runview.Stream(),
 		Help:     "It runs the body that the run started with. No finished step is repeated, nor a write whose outcome is unknown.",
 		Examples: []command.Example{{Command: `fruxon agents executions resume assistant "$FAILED_RECORD"`, Description: "Finish an interrupted run"}},
 		Run: func(c *command.Call, in resumeInput) (command.Streamed, error) {
@@ -48,7 +52,11 @@ func resumeCommand() command.Command {
 				return command.Streamed{}, err
 			}
 			defer release()
-			request := api.RecordPayload[api.Launch]{RecordRef: api.RecordRef(in.recordInput), Body: in.Launch()}
+			ref, err := in.resolve(c)
+			if err != nil {
+				return command.Streamed{}, err
+			}
+			request := api.RecordPayload[api.Launch]{RecordRef: ref, Body: in.Launch()}
 			return command.Streamed{}, runview.Relay(c, in.Showing, in.Agent, api.ResumeRun, request)
 		},
 	}
@@ -81,18 +89,22 @@ func cancelCommand() command.Command {
 
 func cancel(c *command.Call, in cancelInput) (Cancellation, error) {
 	const patience, pollEvery = 10 * time.Second, 50 * time.Millisecond
-	if _, err := command.Do(c, api.CancelRun, api.RecordRef(in.recordInput)); err != nil {
+	ref, err := in.resolve(c)
+	if err != nil {
+		return Cancellation{}, err
+	}
+	if _, err := command.Do(c, api.CancelRun, ref); err != nil {
 		return Cancellation{}, err
 	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(pollEvery) {
-		record, err := get(c, in.recordInput)
-		result := Cancellation{ID: in.Record, Cancelled: record.Status == api.Cancelled, Requested: true, Status: record.Status}
+		record, err := get(c, recordInput(ref))
+		result := Cancellation{ID: ref.Record, Cancelled: record.Status == api.Cancelled, Requested: true, Status: record.Status}
 		if err != nil || record.Status != api.InProgress {
 			return result, err
 		}
 		if time.Now().After(deadline) {
 			return result, command.Verdict(exitcode.New(exitcode.Server, "wait_timeout", "The run was asked to stop, and has not yet.").
-				WithHint("fruxon agents executions wait %s %s follows it.", in.Agent, in.Record).AsRetryable())
+				WithHint("fruxon agents executions wait %s %s follows it.", in.Agent, ref.Record).AsRetryable())
 		}
 	}
 }

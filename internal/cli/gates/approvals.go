@@ -7,6 +7,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/paging"
+	"fruxon/internal/cli/internal/runview"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 )
@@ -17,7 +18,7 @@ var gateGuard = command.Guard{When: "always", Bypass: "--yes, only if the person
 
 func getCommand() command.Command {
 	return command.Spec[gateInput, api.Gate]{
-		Path: "agents approvals get", Summary: "Show a request, with its exact arguments.", Effect: command.Read, Text: printGate,
+		Path: "agents approvals get", Summary: "Show a request's arguments.", Effect: command.Read, Text: printGate,
 		Examples: []command.Example{{Command: `fruxon agents approvals get support "$APPROVAL"`, Description: "See what would be sent"}},
 		Run: func(c *command.Call, in gateInput) (api.Gate, error) {
 			return command.Do(c, api.GetApproval, api.GateRef(in))
@@ -70,14 +71,20 @@ func respond(c *command.Call, in respondInput) (Answered, error) {
 	return in.settle(c, api.RespondApproval, in.gateInput, reply)
 }
 
-// confirmDecision sends no request first, unless a model chose the id: the person then has to be shown the call.
+// confirmDecision sends no request unless someone is there to be asked, who is then shown the call.
 func confirmDecision(c *command.Call, request gateInput, consequence string) error {
-	if !c.IsGuest() {
-		return c.ConfirmOr(consequence, personDecides, nil)
+	if err := c.RequireConfirmable(consequence, personDecides); err != nil {
+		return err
+	}
+	if c.Yes() {
+		return c.Confirm(consequence, nil)
 	}
 	gate, err := command.Do(c, api.GetApproval, api.GateRef(request))
 	if err != nil {
 		return err
+	}
+	if !c.IsGuest() { // A guest's question shows the details.
+		consequence = runview.DescribeCall(gate) + "\n" + consequence
 	}
 	return c.Confirm(consequence, gate)
 }

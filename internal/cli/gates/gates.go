@@ -22,7 +22,7 @@ func Commands() []command.Command {
 		command.Group{Path: "agents approvals", Summary: "Decide the tool calls that wait for a person."},
 		listCommand("approvals", "List the calls that wait for approval.", api.ListApprovals), getCommand(), respondCommand(), cancelCommand(), auditCommand(),
 		command.Group{Path: "agents consults", Summary: "Answer the questions that agents have asked people."},
-		listCommand("consults", "List the questions that wait for a person.", api.ListConsults), answerCommand(),
+		listCommand("consults", "List waiting questions.", api.ListConsults), answerCommand(),
 	}
 }
 
@@ -48,8 +48,9 @@ func listCommand(group, summary string, op api.Op[api.GateQuery, api.Page[api.Ga
 		},
 		IDs: command.Each(func(gate api.Gate) string { return gate.ID }),
 		Text: func(p *render.Printer, gates []api.Gate) {
-			p.Table([]string{"id", "agent", "for", "request", "expires"}, command.Each(func(gate api.Gate) render.Row {
-				return render.Row{gate.ID, gate.AgentID, cmp.Or(gate.Advisor, gate.ToolKey), cmp.Or(gate.Question, string(jsontext.Of(gate.ProposedParameters))), render.Time(gate.ExpiresAt)}
+			p.Table([]string{"id", "agent", "end user", "for", "request", "expires"}, command.Each(func(gate api.Gate) render.Row {
+				request := cmp.Or(gate.Question, string(jsontext.Of(gate.ProposedParameters)))
+				return render.Row{gate.ID, gate.AgentID, gate.UserID, cmp.Or(gate.Advisor, gate.ToolKey), request, render.Time(gate.ExpiresAt)}
 			})(gates))
 		},
 	}
@@ -62,7 +63,8 @@ func printGate(p *render.Printer, gate api.Gate) {
 	} else {
 		fields = append(fields, "Tool", gate.ToolKey, "Arguments", jsontext.Of(gate.ProposedParameters))
 	}
-	p.Fields(append(fields, "Run", gate.AgentID+" "+gate.ExecutionRecordID, "Expires", render.Time(gate.ExpiresAt))...)
+	fields = append(fields, "End user", gate.UserID, "Run", gate.AgentID+" "+gate.ExecutionRecordID, "Folder", gate.Folder)
+	p.Fields(append(fields, "Expires", render.Time(gate.ExpiresAt))...)
 }
 
 // Answered is a settled request, and what its run did next.
@@ -95,7 +97,7 @@ func (r resuming) settle(c *command.Call, op api.Op[api.GatePayload, api.Gate], 
 		return Answered{Gate: gate}, err
 	}
 	done, err := runview.Await(c, api.RecordRef{Agent: gate.AgentID, Record: gate.ExecutionRecordID})
-	if exitcode.HasReason(err, "record_not_found") {
+	if exitcode.HasReason(err, api.ReasonRecordNotFound) {
 		return Answered{Gate: gate}, r.unseen(c, gate)
 	} else if err != nil {
 		failure := exitcode.From(err)

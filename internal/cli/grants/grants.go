@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/api/client"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
@@ -85,6 +86,14 @@ func removeCommand() command.Command {
 			if err == nil {
 				_, err = command.Do(c, api.DeleteGrant, ref)
 			}
+			if err == nil && ref.Kind == api.ToolGrant {
+				if err := noteStopped(c, ref); err != nil {
+					c.Notice(command.Notice{
+						Reason: "agents_unchecked", Message: "The grant is withdrawn, but the agents that this stops are not known: " + err.Error(),
+						Hint: "fruxon agents check AGENT tells for one.",
+					})
+				}
+			}
 			return command.Deleted{ID: ref.Subject, Deleted: true}, err
 		},
 	}
@@ -108,4 +117,25 @@ func noteTypos(c *command.Call, in addInput) {
 			}
 		}
 	}
+}
+
+// noteStopped names each deployed agent that relied on a grant which is gone.
+func noteStopped(c *command.Call, gone api.GrantRef) error {
+	agents, _, err := client.Collect(0, func(page api.Paging) (api.Page[api.Agent], error) {
+		return command.Do(c, api.ListAgents, api.AgentQuery{Paging: page})
+	})
+	if err != nil {
+		return err
+	}
+	for _, agent := range agents {
+		access, err := command.Do(c, api.GetAgentAccess, api.AccessQuery{Agent: agent.ID, Revision: agent.CurrentRevision})
+		if err != nil {
+			return err
+		}
+		if slices.Contains(access.MissingGrants, gone.Subject) && (gone.User == api.Everyone || gone.User == access.Author) {
+			stopped := api.AuthorNotGranted(api.RevisionRef{Agent: agent.ID, Revision: agent.CurrentRevision}, access.Author, gone.Subject)
+			c.Notice(command.Notice{Reason: "agent_stopped", Message: stopped.Message, Hint: stopped.Hint})
+		}
+	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 // Commands returns the guides group.
 func Commands() []command.Command {
 	return []command.Command{
-		command.Group{Path: "guides", Summary: "Learn to build, change and debug agents."},
+		command.Group{Path: "guides", Summary: "Learn to build, change and debug agents.", Contents: contents},
 		listCommand(), showCommand(), installCommand(),
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"embed"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
+	howto "fruxon/docs/how-to"
 	"fruxon/internal/base/suggest"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
@@ -34,20 +36,44 @@ type Guide struct {
 
 // All returns the guides, by id.
 func All() ([]Guide, error) {
-	files, err := fs.Glob(texts, "text/*.md")
+	general, err := read(texts, "text/*.md")
+	if err != nil {
+		return nil, err
+	}
+	jobs, err := Jobs()
+	if err != nil {
+		return nil, err
+	}
+	all := slices.Concat(general, jobs)
+	slices.SortFunc(all, func(a, b Guide) int { return strings.Compare(a.ID, b.ID) })
+	return all, nil
+}
+
+// Jobs returns the guides that take one job from start to end. They are also how-tos of the manual.
+func Jobs() ([]Guide, error) { return read(howto.Guides, "*.md") }
+
+// contents names every guide.
+func contents() string {
+	all, _ := All() // They are embedded, and guides list would report a fault.
+	names := command.Each(func(guide Guide) string { return strings.TrimPrefix(guide.ID, idPrefix) })(all)
+	return "Read the guide for your job with fruxon guides show NAME -o text: " + strings.Join(names, ", ") + "."
+}
+
+func read(folder embed.FS, pattern string) ([]Guide, error) {
+	files, err := fs.Glob(folder, pattern)
 	if err != nil {
 		return nil, err
 	}
 	all := make([]Guide, len(files))
 	for i, file := range files {
-		data, err := texts.ReadFile(file)
+		data, err := folder.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}
 		content := withUnixNewlines(data)
 		heading, rest, _ := strings.Cut(content, "\n\n")
 		description, _, _ := strings.Cut(rest, "\n\n")
-		all[i] = Guide{Summary{strings.TrimSuffix(path.Base(file), ".md"), strings.TrimPrefix(heading, "# "), description}, content}
+		all[i] = Guide{Summary{fullID(strings.TrimSuffix(path.Base(file), ".md")), strings.TrimPrefix(heading, "# "), description}, content}
 	}
 	return all, nil
 }
@@ -55,12 +81,14 @@ func All() ([]Guide, error) {
 // withUnixNewlines undoes what git may do to a file on Windows.
 func withUnixNewlines(data []byte) string { return strings.ReplaceAll(string(data), "\r\n", "\n") }
 
+func fullID(name string) string { return idPrefix + strings.TrimPrefix(name, idPrefix) }
+
 func find(id string) (Guide, error) {
 	all, err := All()
 	if err != nil {
 		return Guide{}, err
 	}
-	wanted := idPrefix + strings.TrimPrefix(id, idPrefix)
+	wanted := fullID(id)
 	for _, guide := range all {
 		if guide.ID == wanted {
 			return guide, nil

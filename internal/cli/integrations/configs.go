@@ -40,9 +40,23 @@ type configInput struct {
 	Config      string `arg:"config" help:"The config's id or name."`
 }
 
+func getConfigCommand() command.Command {
+	return command.Spec[configInput, api.IntegrationConfig]{
+		Path: "integrations configs get", Summary: "Show a config.", Effect: command.Read, Text: printConfig,
+		Examples: []command.Example{{Command: "fruxon integrations configs get custom_shop live", Description: "See where its credential goes"}},
+		Run: func(c *command.Call, in configInput) (api.IntegrationConfig, error) {
+			return command.Do(c, api.GetIntegrationConfig, api.IntegrationConfigRef(in))
+		},
+	}
+}
+
+func printConfig(p *render.Printer, config api.IntegrationConfig) {
+	p.Fields("Config", config.ID, "Name", config.DisplayName, "Integration", config.IntegrationID, "Auth", config.AuthMethodID, "Origin", config.Origin)
+}
+
 func deleteConfigCommand() command.Command {
 	return command.Spec[configInput, command.Deleted]{
-		Path: "integrations configs delete", Summary: "Delete a config and its credential.", Effect: command.Destructive,
+		Path: "integrations configs delete", Summary: "Delete a config.", Effect: command.Destructive,
 		Help:     "It is refused while a deployed revision holds the config's id.",
 		Examples: []command.Example{{Command: "fruxon integrations configs delete custom_shop live --yes", Description: "Delete without being asked"}},
 		Confirm: func(in configInput) string {

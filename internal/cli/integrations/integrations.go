@@ -1,4 +1,4 @@
-// Package integrations holds the commands on HTTP API tools.
+// Package integrations holds the commands on HTTP API tools and Python tools.
 package integrations
 
 import (
@@ -14,11 +14,11 @@ import (
 // Commands returns the integrations group, and the tools commands that work on an integration.
 func Commands() []command.Command {
 	return []command.Command{
-		command.Group{Path: "integrations", Summary: "Define HTTP APIs as tools.", Aliases: []string{"integration"}},
+		command.Group{Path: "integrations", Summary: "Define HTTP APIs and Python scripts as tools.", Aliases: []string{"integration"}},
 		listCommand(), getCommand(), createCommand(), deleteCommand(),
 		command.Group{Path: "integrations configs", Summary: "Keep an API's settings and credential."},
-		listConfigsCommand(), createConfigCommand(), deleteConfigCommand(),
-		createToolCommand(), deleteToolCommand(),
+		listConfigsCommand(), getConfigCommand(), createConfigCommand(), updateConfigCommand(), publishConfigCommand(), deleteConfigCommand(),
+		createToolCommand(), updateToolCommand(), deleteToolCommand(), approveToolCommand(), revokeToolCommand(),
 	}
 }
 
@@ -27,7 +27,8 @@ type integrationInput struct {
 }
 
 type listInput struct {
-	Query string `flag:"query" value:"TEXT" help:"Only those whose id, name or description holds this."`
+	Query      string `flag:"query,q" value:"TEXT" help:"Only those whose id, name or description holds this."`
+	HasConfigs bool   `flag:"has-configs" help:"Only those that have a config."`
 	paging.Options
 }
 
@@ -36,7 +37,9 @@ func listCommand() command.Command {
 		Path: "integrations list", Summary: "List integrations.", Effect: command.Read,
 		Examples: []command.Example{{Command: "fruxon integrations list --query shop", Description: "See whether an API is defined already"}},
 		Run: func(c *command.Call, in listInput) ([]api.Integration, error) {
-			all, err := paging.List(c, in.Options, api.ListIntegrations, func(page api.Paging) api.IntegrationQuery { return api.IntegrationQuery{Query: in.Query, Paging: page} })
+			all, err := paging.List(c, in.Options, api.ListIntegrations, func(page api.Paging) api.IntegrationQuery {
+				return api.IntegrationQuery{Query: in.Query, HasConfigs: in.HasConfigs, Paging: page}
+			})
 			for i := range all {
 				all[i].ConfigMetadata = nil // It would bury the list, and get shows it.
 			}

@@ -10,7 +10,6 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/cli/command"
-	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/tool/httpapi"
 )
@@ -27,15 +26,13 @@ type createConfigInput struct {
 
 func createConfigCommand() command.Command {
 	return command.Spec[createConfigInput, api.IntegrationConfig]{
-		Path: "integrations configs create", Summary: "Store an API's settings and credential.", Effect: command.Write,
+		Path: "integrations configs create", Summary: "Store settings and a credential.", Effect: command.Write,
 		Help:     "A body uses it through the tenantConfigId of an integrationSlots entry. The credential is never an argument, and no command reads it back.",
 		Guard:    &command.Guard{When: "a credential is needed and --stdin is not given", Bypass: "--stdin"},
 		Examples: []command.Example{{Command: "fruxon integrations configs create custom_shop --name live --stdin < key.txt", Description: "Store a key from a file"}},
 		Run:      createConfig,
 		IDs:      func(config api.IntegrationConfig) []string { return []string{config.ID} },
-		Text: func(p *render.Printer, config api.IntegrationConfig) {
-			p.Fields("Config", config.ID, "Name", config.DisplayName, "Integration", config.IntegrationID, "Auth", config.AuthMethodID, "Origin", config.Origin)
-		},
+		Text:     printConfig,
 	}
 }
 
@@ -84,10 +81,11 @@ func createConfig(c *command.Call, in createConfigInput) (created api.Integratio
 	if err != nil || !hosted {
 		return created, err
 	}
-	revision, err := command.Do(c, api.PublishIntegrationConfig, api.IntegrationConfigRef{Integration: in.Integration, Config: created.ID})
+	revision, err := publishConfig(c, api.IntegrationConfigRef{Integration: in.Integration, Config: created.ID}, "")
 	if err != nil {
 		return created, exitcode.From(err).
-			WithHint("The config was created, but no agent can use it until it is published. Delete it with fruxon integrations configs delete %s %s --yes, and try again.", in.Integration, created.ID)
+			WithHint("The config was created, but no agent can use it until it is published. Run: fruxon integrations configs publish %s %s --yes",
+				in.Integration, created.ID)
 	}
 	created.PublishedRevisionID = &revision.ID
 	return created, nil

@@ -23,8 +23,31 @@ func Commands() []command.Command {
 }
 
 type accessInput struct {
-	Preset string `flag:"preset" required:"true" choices:"runner,builder,read-only,approver,admin" help:"What the key may do."`
-	Days   *int   `flag:"expires-in-days" min:"1" help:"How long it lasts. Without this, until it is deleted."`
+	Preset   string `flag:"preset" required:"true" choices:"runner,builder,read-only,approver,admin" help:"What the key may do."`
+	Days     *int   `flag:"expires-in-days" min:"1" help:"How long it lasts. Without this, until it is deleted."`
+	SelfOnly bool   `flag:"self-only" help:"It speaks only for its user, and cannot name a participant."`
+}
+
+// newKey refuses what a hosted workspace would drop.
+func (in accessInput) newKey(c *command.Call, name, user string) (api.NewKey, error) {
+	key := api.NewKey{Name: name, Preset: in.Preset, User: user, ExpirationDays: in.Days, SelfOnly: in.SelfOnly}
+	if !in.SelfOnly {
+		return key, nil
+	}
+	workspace, err := c.Client()
+	if err != nil {
+		return key, err
+	}
+	return key, workspace.RequireEngine(c.Ctx, "--self-only")
+}
+
+// checkMade catches a server that is older than --self-only, and made a wider key than was asked for.
+func (in accessInput) checkMade(id string, selfOnly bool) error {
+	if in.SelfOnly && !selfOnly {
+		return exitcode.New(exitcode.Validation, "unsupported_capability", "This server does not know --self-only, and made the key without it.").
+			WithHint("Run fruxon keys delete %s --yes, and upgrade the server.", id)
+	}
+	return nil
 }
 
 type createInput struct {
@@ -65,7 +88,15 @@ func createCommand() command.Command {
 		Help:     "The secret is the field token. With no --user the key acts as you, and so owns what you own. A key made in the workspace local opens what `fruxon serve` serves from this machine.",
 		Examples: []command.Example{{Command: "fruxon keys create --name ci --preset builder --user ci", Description: "Let CI build and run agents, but answer no approval"}},
 		Run: func(c *command.Call, in createInput) (api.MintedKey, error) {
-			return command.Do(c, api.CreateKey, api.KeyPayload{Body: api.NewKey{Name: in.Name, Preset: in.Preset, User: in.User, ExpirationDays: in.Days}})
+			wanted, err := in.newKey(c, in.Name, in.User)
+			if err != nil {
+				return api.MintedKey{}, err
+			}
+			minted, err := command.Do(c, api.CreateKey, api.KeyPayload{Body: wanted})
+			if err != nil {
+				return minted, err
+			}
+			return minted, in.checkMade(minted.ID, minted.SelfOnly)
 		},
 	}
 }
@@ -103,7 +134,7 @@ func find(c *command.Call, term string) (api.KeyRef, error) {
 func rotateCommand() command.Command {
 	return command.Spec[keyInput, api.MintedKey]{
 		Path: "keys rotate", Summary: "Replace a key with a new one.", Effect: command.Write, Text: printMinted, IDs: mintedID,
-		Help:     "The old key stops working at once. The new one has the same name, user, scopes and lifetime.",
+		Help:     "The old key stops working at once. The new one has the same name, user, scopes and lifetime, and stays self-only if it was.",
 		Examples: []command.Example{{Command: "fruxon keys rotate ci", Description: "Replace a key that has leaked"}},
 		Run: func(c *command.Call, in keyInput) (api.MintedKey, error) {
 			ref, err := find(c, in.Key)
@@ -145,7 +176,15 @@ func approveCommand() command.Command {
 			p.Table([]string{"approved", "user", "preset", "device"}, []render.Row{{login.UserCode, login.User, login.Preset, login.DeviceLabel}})
 		},
 		Run: func(c *command.Call, in approveInput) (api.ApprovedLogin, error) {
-			return command.Do(c, api.ApproveLogin, api.LoginApproval{Code: in.Code, Body: api.NewKey{Preset: in.Preset, User: in.User, ExpirationDays: in.Days}})
+			wanted, err := in.newKey(c, "", in.User)
+			if err != nil {
+				return api.ApprovedLogin{}, err
+			}
+			approved, err := command.Do(c, api.ApproveLogin, api.LoginApproval{Code: in.Code, Body: wanted})
+			if err != nil {
+				return approved, err
+			}
+			return approved, in.checkMade(approved.KeyID, approved.SelfOnly)
 		},
 	}
 }

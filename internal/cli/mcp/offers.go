@@ -11,7 +11,7 @@ import (
 // touch a key, secret, address, grant, budget or setting, read standard input,
 // or run without end. "+body" marks a --file whose text can come with the call.
 const offered = `
-apply: dry-run model draft schema
+apply: dry-run strict model draft schema
 agents list: query limit all
 agents get:
 agents create: file schema +body
@@ -19,6 +19,7 @@ agents update: name description tag
 agents delete:
 agents schema: draft revision
 agents validate: draft revision params param
+agents run: params param session as final strict timeout max-cost max-tokens detach
 agents check: revision
 agents export: out draft
 agents roster:
@@ -95,7 +96,7 @@ triggers events: limit all
 triggers fire: payload sample-payload file detach +body
 tools list:
 tools status: file +body
-tools run: tool params param
+tools run: tool params param config result-select
 skills list:
 skills show:
 integrations list: query limit all

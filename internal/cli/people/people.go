@@ -42,7 +42,7 @@ func decode[T any](file *document.Document) (body T, err error) {
 	strict := json.NewDecoder(bytes.NewReader(file.JSON))
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(new(T)); err != nil {
-		return body, exitcode.New(exitcode.Validation, "unknown_key", "%s: %w.", file.Name, err).WithHint("--schema shows what the file holds.")
+		return body, exitcode.New(exitcode.Validation, api.ReasonUnknownKey, "%s: %w.", file.Name, err).WithHint("--schema shows what the file holds.")
 	}
 	return body, nil
 }

@@ -13,6 +13,7 @@ import (
 type applyInput struct {
 	Paths  []string `arg:"path" help:"A file, or a folder to search for *.agent.yaml, *.participant.yaml and *.trigger.yaml (also .yml and .json) and *.agent.md."`
 	DryRun bool     `flag:"dry-run" help:"Report what would change, and change nothing."`
+	Strict bool     `flag:"strict" help:"Exit 12, and change nothing, if a file of definition.knowledge would be left out."`
 	applyOptions
 }
 
@@ -25,7 +26,12 @@ type Applied struct {
 func applyCommand() command.Command {
 	return command.Spec[applyInput, Applied]{
 		Path: "apply", Summary: "Make the workspace match agent files.", Effect: command.Write, Body: agentfile.Shape{},
-		Help: "Every file is checked before anything changes. An agent that is missing is created, and a revision is deployed only where the body differs. Participants and triggers follow the agents. Nothing is ever deleted. --schema is that of an agent file. triggers create --schema gives a trigger file's keys, and participants create --schema a participant file's, which also takes bindings: {AGENT: {roles: [ROLE], consultAllowed: true, slots: [CONTACT]}}.",
+		Help: "Every file is checked before anything changes. An agent that is missing is created, " +
+			"and a revision is deployed only where the body differs, or its author has lost a grant that you hold. " +
+			"Participants and triggers follow the agents. Nothing is ever deleted, but a file that has left definition.knowledge is searched no more. " +
+			"--schema is that of an agent file. " +
+			"triggers create --schema gives a trigger file's keys, and participants create --schema a participant file's, " +
+			"which also takes bindings: {AGENT: {roles: [ROLE], consultAllowed: true, slots: [CONTACT]}}.",
 		Examples: []command.Example{
 			{Command: "fruxon apply . --dry-run", Description: "See what would change"},
 			{Command: "fruxon apply .", Description: "Deploy every agent under this folder"},
@@ -39,6 +45,9 @@ func applyCommand() command.Command {
 				return render.Row{o.Kind, o.ID, o.Action, o.Changes, o.File}
 			})(applied.Results))
 			for _, o := range applied.Results {
+				if d := o.Documents; d != nil {
+					p.Line("Documents of %s: %d added, %d changed, %d removed, %d left out.", o.ID, d.Added, d.Changed, d.Removed, len(d.Skipped))
+				}
 				if o.WebhookKey != "" {
 					p.Line("Webhook key of %s, shown only now: %s", o.ID, o.WebhookKey)
 				}
@@ -68,14 +77,17 @@ func apply(c *command.Call, in applyInput) (Applied, error) {
 	if err != nil {
 		return applied, err
 	}
+	var held turn
 	if !in.DryRun {
-		done, err := takeTurn(c)
-		if err != nil {
+		if held, err = takeTurn(c); err != nil {
 			return applied, err
 		}
-		defer done()
+		defer held.end()
 	}
 	steps, err := plan(c, sources, in.applyOptions)
+	if err == nil && in.Strict {
+		err = refuseSkipped(steps)
+	}
 	if err != nil {
 		return applied, err
 	}
@@ -83,7 +95,7 @@ func apply(c *command.Call, in applyInput) (Applied, error) {
 		applied.Results = command.Each(func(s step) Outcome { return s.Outcome })(steps)
 		return applied, nil
 	}
-	applied.Results, err = carryOut(c, steps)
+	applied.Results, err = carryOut(c, steps, held)
 	return applied, command.Verdict(err)
 }
 

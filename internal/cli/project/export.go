@@ -73,7 +73,7 @@ func export(c *command.Call, in exportInput) (any, error) {
 		} else if outcome.File == "" {
 			outcome.File = filepath.Join(in.Out, api.EscapeSegment(e.agent.ID)+".agent.yaml")
 		}
-		if outcome.Action = e.compare(outcome.File); outcome.Action == Updated {
+		if outcome.Action = e.compare(c, outcome.File); outcome.Action == Updated {
 			differing = append(differing, outcome.File)
 		}
 		outcomes = append(outcomes, outcome)
@@ -93,13 +93,22 @@ func export(c *command.Call, in exportInput) (any, error) {
 	return outcomes, nil
 }
 
-func (e exported) compare(path string) Action {
+func (e exported) compare(c *command.Call, path string) Action {
 	if !userfile.Exists(path) {
 		return Created
 	}
 	if file, err := agentfile.Load(path, ""); err == nil {
 		body, _ := api.ParseBody(e.body) // A stored one parses.
-		if file.FillModel(body.Definition.Provider); file.Describes(e.agent) && jsontext.Equal(file.Body, e.body) {
+		file.FillModel(body.Definition.Provider)
+		own, stored := file.Body, e.body
+		if file.Knowledge != nil && !file.Knowledge.Elsewhere && file.Knowledge.Version != body.Definition.KnowledgeVersion {
+			own, stored = agentfile.WithoutVersion(own), agentfile.WithoutVersion(stored)
+			c.Notice(command.Notice{
+				Reason: "documents_differ", Message: fmt.Sprintf("The documents of %s differ from the workspace's, and export writes none.", path),
+				Hint: "fruxon apply stores the ones that are here.",
+			})
+		}
+		if file.Describes(e.agent) && jsontext.Equal(own, stored) {
 			return Unchanged
 		}
 	}

@@ -34,6 +34,8 @@ const starterFile = "assistant.agent.yaml"
 type initInput struct {
 	Dir   string `arg:"dir" optional:"true" help:"Also write a starter project in this folder, and load it."`
 	Model string `flag:"model" value:"PROVIDER/MODEL" help:"The starter agent's model. Left out, its replies are scripted, and it needs no key."`
+
+	Template string `flag:"template" choices:"support,extract,docs,script" help:"Write an example with its tests, in place of the starter: a refund that waits for approval, JSON from an invoice, cited answers from a folder, or a script as a tool."`
 }
 
 // Initialized is what init found or made.
@@ -49,10 +51,11 @@ type Initialized struct {
 
 func initCommand() command.Command {
 	return command.Spec[initInput, Initialized]{
-		Path: "init", Summary: "Set up the local workspace, and perhaps a starter project.", Effect: command.Write,
+		Path: "init", Summary: "Set up the local workspace or a project.", Effect: command.Write,
 		Help: "The workspace needs no account or server, and becomes the default if there is none. Running this again is harmless.",
 		Examples: []command.Example{
 			{Command: "fruxon init my-project", Description: "Get an agent that runs with no key"},
+			{Command: "fruxon init shop --template support", Description: "Get a refund agent with an approval, and its tests"},
 			{Command: "fruxon init live-project --model ollama/llama3.2", Description: "Get one on a real model"},
 		},
 		Run: initialize, Text: printInitialized,
@@ -66,6 +69,9 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 	if in.Model != "" && in.Dir == "" {
 		return Initialized{}, exitcode.New(exitcode.Usage, "missing_argument", "--model is for a starter project, which needs a folder.").WithHint("Did you mean fruxon init DIR --model %s?", in.Model)
 	}
+	if err := in.checkTemplate(); err != nil {
+		return Initialized{}, err
+	}
 	chosen, err := working.ParseModel(in.Model)
 	if err != nil {
 		return Initialized{}, err
@@ -74,11 +80,14 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 	if err != nil || in.Dir == "" {
 		return result, err
 	}
-	done, err := takeTurn(c)
+	held, err := takeTurn(c)
 	if err != nil {
 		return result, err
 	}
-	defer done()
+	defer held.end()
+	if in.Template != "" {
+		return startFromTemplate(c, in, result, held)
+	}
 	if result.Files, err = writeStarter(in.Dir, chosen); err != nil {
 		return result, err
 	}
@@ -99,7 +108,7 @@ func initialize(c *command.Call, in initInput) (Initialized, error) {
 		}
 		return result, nil
 	}
-	result.Applied, err = carryOut(c, steps)
+	result.Applied, err = carryOut(c, steps, held)
 	return result, err
 }
 
@@ -135,23 +144,30 @@ func writeStarter(dir string, chosen api.Provider) ([]string, error) {
 		block = fmt.Sprintf("    providerId: %s\n    model: %s", chosen.ProviderID, jsontext.Of(chosen.Model))
 	}
 	written := []string{}
-	for _, name := range []string{starterFile, "prompt.md", "assistant.test.yaml"} {
+	for _, name := range []string{starterFile, "prompt.md", "assistant.test.yaml", "clock.tool.yaml"} {
 		path := filepath.Join(dir, name)
-		if _, err := os.Lstat(path); err == nil {
-			continue
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, document.Unwritable(path, err)
-		}
 		content, err := starter.ReadFile("starter/" + name)
 		if err != nil {
 			return nil, err
 		}
-		if err := document.WriteFile(path, []byte(strings.Replace(string(content), "PROVIDER", block, 1))); err != nil {
+		wrote, err := writeIfMissing(path, []byte(strings.Replace(string(content), "PROVIDER", block, 1)))
+		if err != nil {
 			return nil, err
 		}
-		written = append(written, path)
+		if wrote {
+			written = append(written, path)
+		}
 	}
 	return written, nil
+}
+
+func writeIfMissing(path string, content []byte) (wrote bool, err error) {
+	if _, err := os.Lstat(path); err == nil {
+		return false, nil
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return false, document.Unwritable(path, err)
+	}
+	return true, document.WriteFile(path, content)
 }
 
 func printInitialized(p *render.Printer, result Initialized) {
@@ -164,7 +180,7 @@ func printInitialized(p *render.Printer, result Initialized) {
 		p.Line("Wrote %s.", file)
 	}
 	for _, outcome := range result.Applied {
-		p.Line("The agent %s was %s.", outcome.ID, outcome.Action)
+		p.Line("The %s %s was %s.", outcome.Kind, outcome.ID, outcome.Action)
 	}
 	p.Line("%s %s", p.Dim("Next:"), result.Next)
 }

@@ -11,8 +11,8 @@ import (
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/machine/workspace"
 	"fruxon/internal/project/agentfile"
+	"fruxon/internal/project/knowledge"
 )
 
 // Action is what loading a file does to the workspace.
@@ -30,9 +30,11 @@ type Outcome struct {
 	ID         string   `json:"id"`
 	File       string   `json:"file"`
 	Action     Action   `json:"action" jsonschema:"enum=created,enum=updated,enum=unchanged"`
-	Changes    []string `json:"changes,omitempty"`     // What differed. For an agent: metadata, body or both.
+	Changes    []string `json:"changes,omitempty"`     // What differed. For an agent: metadata, documents, and body or author.
 	Revision   int      `json:"revision"`              // An agent's deployed revision afterwards; in a dry run, before.
 	WebhookKey string   `json:"webhook_key,omitempty"` // The secret of a webhook trigger that was just created. It is shown only here.
+	// Documents says how an agent's definition.knowledge differed from its asset.
+	Documents *knowledge.Changes `json:"documents,omitempty"`
 }
 
 type applyOptions struct {
@@ -44,23 +46,10 @@ type applyOptions struct {
 // step is an Outcome that has not happened yet.
 type step struct {
 	Outcome
-	file    *agentfile.File
-	options applyOptions
-	do      func(*Outcome) error // Set for what is not an agent.
-}
-
-// takeTurn keeps a plan for the local workspace true until it is carried out:
-// two at once would each create what neither had found.
-func takeTurn(c *command.Call) (done func(), err error) {
-	// A workspace that cannot be reached is for the plan to report, after the faults of the files.
-	if target, _ := c.Client(); target == nil || !target.Embedded() {
-		return func() {}, nil
-	}
-	home, err := c.Home()
-	if err != nil {
-		return nil, err
-	}
-	return workspace.Lock(c.Ctx, home, "apply")
+	file      *agentfile.File
+	options   applyOptions
+	documents *knowledge.Plan
+	do        func(*Outcome) error // Set for what is not an agent.
 }
 
 // plan checks every file, and changes nothing.
@@ -73,6 +62,9 @@ func plan(c *command.Call, sources []source, options applyOptions) ([]step, erro
 	for _, file := range files {
 		s := step{Outcome: Outcome{Kind: agentKind, ID: file.ID, File: file.Name}, file: file, options: options}
 		if err := s.compare(c); err != nil {
+			return nil, err
+		}
+		if err := s.compareDocuments(c); err != nil {
 			return nil, err
 		}
 		steps = append(steps, s)
@@ -102,7 +94,7 @@ func readAgents(c *command.Call, sources []source, fallback working.ModelOption)
 		if err := fallback.Fill(file); err != nil {
 			return nil, err
 		}
-		report, err := working.Vet(c, file)
+		report, err := working.Vet(c, file.ID, file)
 		if err != nil {
 			return nil, err
 		}
@@ -156,6 +148,9 @@ func (s *step) compare(c *command.Call) error {
 			Hint: fmt.Sprintf("fruxon agents draft discard %s --yes drops it.", s.ID),
 		})
 	}
+	if !s.options.Draft && !slices.Contains(s.Changes, "body") {
+		return s.compareAuthor(c)
+	}
 	if s.options.Draft && !s.options.Force {
 		if err := draft.CheckPush(s.file.Body); err != nil {
 			return exitcode.From(err).WithHint("Nothing was changed. See it with fruxon agents draft diff %s --file %s, and pass --force to overwrite it.", s.ID, s.File)
@@ -164,16 +159,45 @@ func (s *step) compare(c *command.Call) error {
 	return nil
 }
 
+// compareAuthor stores the same body again if the deployed one has stopped for want of its author's grants. Vet has found the caller's.
+func (s *step) compareAuthor(c *command.Call) error {
+	if body, _ := api.ParseBody(s.file.Body); body.Definition.ToolNames() == nil {
+		return nil
+	}
+	access, err := working.Access(c, s.ID, s.Revision)
+	if exitcode.HasReason(err, "route_not_found") { // An older server cannot say.
+		return nil
+	} else if err != nil || access.MissingGrants == nil {
+		return err
+	}
+	stopped := api.AuthorNotGranted(api.RevisionRef{Agent: s.ID, Revision: s.Revision}, access.Author, access.MissingGrants[0])
+	if access.NotShared != nil {
+		c.Notice(command.Notice{Reason: stopped.Reason, Message: stopped.Message + " " + access.NotShared.Message, Hint: access.NotShared.Hint})
+		return nil //nolint:nilerr // The notice has told of it.
+	}
+	s.Action, s.Changes = Updated, append(s.Changes, "author")
+	c.Notice(command.Notice{
+		Reason: "taken_over", Message: stopped.Message + " Applying " + s.File + " deploys the same body under your grants.",
+		Hint: "The approvals that the withdrawn grant demanded went with it. To keep one, give the function humanApproval in the file.",
+	})
+	return nil
+}
+
 // carryOut returns the outcomes of the steps that it finished, also when one fails.
-func carryOut(c *command.Call, steps []step) ([]Outcome, error) {
+func carryOut(c *command.Call, steps []step, held turn) ([]Outcome, error) {
 	outcomes := []Outcome{}
 	for _, s := range steps {
+		if s.Action != Unchanged {
+			if err := held.confirm(); err != nil {
+				return outcomes, err
+			}
+		}
 		if err := s.carryOut(c); err != nil {
 			return outcomes, err
 		}
 		outcomes = append(outcomes, s.Outcome)
 	}
-	return outcomes, nil
+	return outcomes, held.confirm()
 }
 
 func (s *step) carryOut(c *command.Call) error {
@@ -193,7 +217,10 @@ func (s *step) carryOut(c *command.Call) error {
 	} else if slices.Contains(s.Changes, "metadata") {
 		_, err = command.Do(c, api.UpdateAgent, api.AgentPayload[api.AgentChanges]{Agent: s.ID, Body: changes})
 	}
-	if err != nil || s.Action != Created && !slices.Contains(s.Changes, "body") {
+	if err == nil && s.documents != nil {
+		err = s.documents.Send(c.Ctx, workspace)
+	}
+	if err != nil || s.Action != Created && !slices.Contains(s.Changes, "body") && !slices.Contains(s.Changes, "author") {
 		return err
 	}
 	if !s.options.Draft {

@@ -12,6 +12,7 @@ import (
 	"fruxon/internal/cli/internal/paging"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
 )
 
 type listConfigsInput struct {
@@ -99,13 +100,14 @@ func test(c *command.Call, in testInput) (api.ProviderTest, error) {
 		return verdict, command.Verdict(verdict.Failure)
 	}
 	// The hosted service gives words, and no class of failure.
-	return verdict, command.Verdict(exitcode.New(exitcode.Validation, "provider_rejected", "The test failed: %s", *cmp.Or(verdict.Error, new("the server did not say why."))).
+	return verdict, command.Verdict(exitcode.New(exitcode.Validation, model.ReasonRejected, "The test failed: %s",
+		*cmp.Or(verdict.Error, new("the server did not say why."))).
 		WithHint("Check the config's key and parameters, then test it again."))
 }
 
 func deleteCommand() command.Command {
 	return command.Spec[configInput, command.Deleted]{
-		Path: "llm-providers configs delete", Summary: "Delete a config and its stored key.", Effect: command.Destructive,
+		Path: "llm-providers configs delete", Summary: "Delete a config.", Effect: command.Destructive,
 		Help:     "It is refused while a deployed revision names the config.",
 		Examples: []command.Example{{Command: "fruxon llm-providers configs delete openai gateway --yes", Description: "Delete without being asked"}},
 		Confirm: func(in configInput) string {

@@ -59,18 +59,19 @@ type modelsInput struct {
 	Provider string `arg:"provider" help:"The provider's id."`
 	Config   string `flag:"config" value:"ID" help:"Use this config's address, key and prices. Its name works too."`
 	Limit    int    `flag:"limit,n" default:"150" min:"1" help:"The most models to list."`
-	All      bool   `flag:"all" help:"List every model."`
+	All      bool   `flag:"all" help:"List them with no limit."`
 }
 
 func modelsCommand() command.Command {
 	return command.Spec[modelsInput, []api.ProviderModel]{
-		Path: "llm-providers models", Summary: "List a provider's models, with known prices.", Effect: command.Read,
-		Help:     "It asks the provider. With no key, it lists the models in the price table and says so. Prices are USD per million tokens.",
+		Path: "llm-providers models", Summary: "List models and their prices.", Effect: command.Read,
+		Help: "It asks the provider. With no key, it lists the models in the price table and says so. Prices are USD per million tokens. " +
+			"Retired, embedding, audio and image models are left out.",
 		Examples: []command.Example{{Command: "fruxon llm-providers models anthropic", Description: "Find a name for definition.provider.model"}},
 		Run:      listModels,
 		IDs:      command.Each(func(model api.ProviderModel) string { return model.ID }),
 		Text: func(p *render.Printer, models []api.ProviderModel) {
-			p.Table([]string{"id", "input $/M", "cached", "cache write", "output", "price from"}, command.Each(modelRow)(models))
+			p.Table([]string{"id", "input $/M", "cached", "cache write", "output", "price from", "window"}, command.Each(modelRow)(models))
 		},
 	}
 }
@@ -101,15 +102,19 @@ func listModels(c *command.Call, in modelsInput) ([]api.ProviderModel, error) {
 }
 
 func modelRow(model api.ProviderModel) render.Row {
-	price := model.Price
+	price, window := model.Price, ""
+	if model.ContextWindow > 0 {
+		window = strconv.FormatInt(model.ContextWindow, 10)
+	}
 	if price == nil {
-		return render.Row{model.ID, "", "", "", "", "unknown"}
+		return render.Row{model.ID, "", "", "", "", "unknown", window}
 	}
 	source := model.PriceSource
 	if price.LongContext != nil {
 		source += fmt.Sprintf("; other rates above %d input tokens", price.LongContext.Above)
 	}
-	return render.Row{model.ID, rate(price.Input), rate(cmp.Or(price.CachedInput, price.Input)), rate(cmp.Or(price.CacheWrite, price.Input)), rate(price.Output), source}
+	cached, written := cmp.Or(price.CachedInput, price.Input), cmp.Or(price.CacheWrite, price.Input)
+	return render.Row{model.ID, rate(price.Input), rate(cached), rate(written), rate(price.Output), source, window}
 }
 
 func rate(usd *float64) string {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,26 +14,16 @@ import (
 	"fruxon/internal/exitcode"
 )
 
+// QueryFailed is the reason of an error that --jq met in a document.
+const QueryFailed = "jq_failed"
+
 // JSON writes values for programs. It is never coloured.
 type JSON struct {
 	Out      io.Writer
 	Indented bool
 	Terminal bool     // Strings that Query prints bare must then be made safe.
 	Fields   []string // Keys to keep of an object, or of each object in a list.
-	Query    *gojq.Code
-}
-
-// CompileQuery prepares a --jq expression. It can read no variable or file.
-func CompileQuery(expression string) (*gojq.Code, error) {
-	parsed, err := gojq.Parse(expression)
-	if err == nil {
-		var code *gojq.Code
-		if code, err = gojq.Compile(parsed); err == nil {
-			return code, nil
-		}
-	}
-	return nil, exitcode.New(exitcode.Validation, "invalid_flag_value", "--jq: %w.", err).
-		WithHint("Pass a jq expression, such as --jq '.[].id'.")
+	Query    *Query
 }
 
 // Write prints one document, after Fields and Query.
@@ -47,7 +38,24 @@ func (j JSON) Write(ctx context.Context, document json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	for results := j.Query.RunWithContext(ctx, input); ; {
+	// The output is gathered first, so that a slow reader takes none of the expression's time.
+	output, err := j.Query.bounded(ctx, func(ctx context.Context) ([]byte, error) {
+		var gathered bytes.Buffer
+		gathering := j
+		gathering.Out = &gathered
+		err := gathering.results(ctx, input)
+		return gathered.Bytes(), err
+	})
+	if len(output) > 0 {
+		if _, err := j.Out.Write(output); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (j JSON) results(ctx context.Context, input any) error {
+	for results := j.Query.code.RunWithContext(ctx, input); ; {
 		result, more := results.Next()
 		if !more {
 			return nil
@@ -68,7 +76,7 @@ func (j JSON) result(result any) error {
 		if errors.Is(result, context.Canceled) {
 			return result
 		}
-		return exitcode.New(exitcode.Validation, "jq_failed", "--jq failed on the output: %w.", result).
+		return exitcode.New(exitcode.Validation, QueryFailed, "--jq failed on the output: %w.", result).
 			WithHint("The command itself ran, so check what it did before you repeat it.")
 	case string:
 		if j.Terminal {

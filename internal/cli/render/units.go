@@ -2,8 +2,9 @@ package render
 
 import (
 	"fmt"
-	"strings"
 	"time"
+
+	"fruxon/internal/base/plaintext"
 )
 
 // Time shows Unix milliseconds in local time, and zero as nothing.
@@ -36,20 +37,7 @@ func Cost(usd float64, unknown bool) string {
 }
 
 // Excerpt puts text on one line of at most limit characters.
-func Excerpt(text string, limit int) string {
-	var runes []rune
-	for word := range strings.FieldsSeq(text) {
-		if len(runes) > 0 {
-			runes = append(runes, ' ')
-		}
-		for _, r := range word {
-			if runes = append(runes, r); len(runes) > limit {
-				return string(runes[:limit-1]) + "…"
-			}
-		}
-	}
-	return string(runes)
-}
+func Excerpt(text string, limit int) string { return plaintext.Excerpt(text, limit) }
 
 // Count pairs a number with its noun.
 func Count(n int, noun string) string {

@@ -47,7 +47,7 @@ func openCommand() command.Command {
 
 func closeCommand() command.Command {
 	return command.Spec[sessionInput, api.Sandbox]{
-		Path: "agents sandbox close", Summary: "Close a session, and cancel its open turn.", Effect: command.Write, IDs: sandboxID, Text: printSandbox,
+		Path: "agents sandbox close", Summary: "Close a session.", Effect: command.Write, IDs: sandboxID, Text: printSandbox,
 		Examples: []command.Example{{Command: `fruxon agents sandbox close "$SANDBOX"`, Description: "Finish with it"}},
 		Run: func(c *command.Call, in sessionInput) (api.Sandbox, error) {
 			return command.Do(c, api.CloseSandbox, api.SandboxRef(in))

@@ -15,7 +15,7 @@ import (
 
 type following struct {
 	Timeout time.Duration `flag:"timeout" value:"TIME" default:"300" help:"Stop following after this long, with exit 14."`
-	Strict  bool          `flag:"strict" help:"Exit 1 if the turn's outcome is failed."`
+	Strict  bool          `flag:"strict" help:"Exit 1 if the turn's outcome is failed, or a reply was flawed."`
 }
 
 type streamInput struct {
@@ -29,7 +29,7 @@ func turnStream() *command.Stream {
 
 func streamCommand() command.Command {
 	return command.Spec[streamInput, command.Streamed]{
-		Path: "agents sandbox stream", Summary: "Follow the current turn to its outcome.", Effect: command.Read, Stream: turnStream(),
+		Path: "agents sandbox stream", Summary: "Follow the current turn.", Effect: command.Read, Stream: turnStream(),
 		Help:     "It replays the turn from its start or its last resumption, and exits 0 after turn_complete. If the outcome is suspended, settle the gate and stream again.",
 		Examples: []command.Example{{Command: `fruxon agents sandbox stream "$SANDBOX" --strict`, Description: "See what the agent did"}},
 		Run: func(c *command.Call, in streamInput) (command.Streamed, error) {
@@ -69,8 +69,11 @@ func (f following) follow(c *command.Call, session string, send func() (ndjson.S
 	if cause := context.Cause(c.Ctx); cause != nil || err != nil {
 		return cmp.Or(cause, err)
 	}
-	if err := out.Emit(ndjson.Stopped{}); err != nil || !f.Strict || complete.Outcome != ndjson.Failed {
+	if err := out.Emit(ndjson.Stopped{}); err != nil || !f.Strict {
 		return err
+	}
+	if complete.Outcome != ndjson.Failed {
+		return runview.JudgeFlaws(complete.Flaws, complete.AgentID, complete.ExecutionRecordID)
 	}
 	return exitcode.New(exitcode.Generic, "turn_failed", "The turn failed. %s", failure.Message).WithHint("%s", failure.Hint)
 }

@@ -8,6 +8,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runinput"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
@@ -21,6 +22,7 @@ type running struct {
 	Await  bool `flag:"await" help:"Let gates suspend the run. On our engine they always do."`
 	Wait   bool `flag:"wait" help:"Also follow the turn, and print the frames of agents sandbox stream in place of the usual result."`
 	Detach bool `flag:"detach" help:"On the local workspace: return at once, and let a worker run the turn."`
+	runinput.Attaching
 	following
 }
 
@@ -39,6 +41,10 @@ type starter func(api.TurnOptions) (api.TurnStarted, error)
 func (r running) start(c *command.Call, session string, confirmWrites bool, begin starter) (Accepted, error) {
 	result := Accepted{Status: accepted, Session: session, Sent: ndjson.Sent{RevisionPolicy: api.PublishedPolicy, ConfirmWrites: confirmWrites}}
 	options := api.TurnOptions{ConfirmToolCalls: confirmWrites}
+	var err error
+	if options.Attachments, err = r.Attachments(c); err != nil {
+		return result, err
+	}
 	if r.Draft {
 		options.RevisionPolicy, result.RevisionPolicy = api.DraftPolicy, api.DraftPolicy
 	}
@@ -59,7 +65,7 @@ func (r running) start(c *command.Call, session string, confirmWrites bool, begi
 	if r.Strict {
 		return result, exitcode.New(exitcode.Usage, "missing_flag", "--strict judges a turn's outcome, which only --wait sees.").WithHint("Add --wait.")
 	}
-	_, err := send()
+	_, err = send()
 	return result, err
 }
 
@@ -165,7 +171,7 @@ type Forked struct {
 
 func forkCommand() command.Command {
 	return command.Spec[forkInput, Forked]{
-		Path: "agents sandbox fork", Summary: "Open a session with the history at a message.", Effect: command.Spends, Stream: turnStream(),
+		Path: "agents sandbox fork", Summary: "Open a session at a past message.", Effect: command.Spends, Stream: turnStream(),
 		Examples: []command.Example{{Command: `fruxon agents sandbox fork assistant "$MESSAGE" --send --draft`, Description: "Try your draft on the message that went wrong"}},
 		Run:      fork,
 		IDs:      func(forked Forked) []string { return []string{forked.SessionID} },
@@ -176,7 +182,7 @@ func forkCommand() command.Command {
 }
 
 func fork(c *command.Call, in forkInput) (Forked, error) {
-	if !in.Send && (in.Draft || in.Wait || in.Await || in.Detach || in.Strict) {
+	if !in.Send && (in.Draft || in.Wait || in.Await || in.Detach || in.Strict || in.Attach != nil) {
 		return Forked{}, exitcode.New(exitcode.Usage, "missing_flag", "These options are for the turn that --send starts.").WithHint("Add --send.")
 	}
 	if strings.Trim(in.Message, "0123456789") != "" || in.Message[0] == '0' {
@@ -198,10 +204,28 @@ func fork(c *command.Call, in forkInput) (Forked, error) {
 	if !in.Send {
 		return forked, nil
 	}
-	started, err := in.start(c, opened.SessionID, in.ConfirmWrites, say(c, opened.SessionID, opened.ParticipantID, forked.ResendText))
+	started, err := in.start(c, opened.SessionID, in.ConfirmWrites, resend(c, forked))
 	if err != nil {
 		return forked, command.Verdict(err)
 	}
 	forked.WasSent, forked.Sent = true, &started.Sent
 	return forked, nil
+}
+
+// resend says a fork's message again, with its files before any new ones.
+func resend(c *command.Call, forked Forked) starter {
+	return func(options api.TurnOptions) (api.TurnStarted, error) {
+		var files []api.Attachment
+		for _, ref := range forked.Attachments {
+			run := api.RecordRef(*forked.AttachedTo)
+			file, err := command.Do(c, api.GetAttachment, api.AttachmentQuery{RecordRef: run, Digest: ref.Digest})
+			if err != nil {
+				return api.TurnStarted{}, err
+			}
+			file.Name = ref.Name
+			files = append(files, file)
+		}
+		options.Attachments = append(files, options.Attachments...)
+		return say(c, forked.SessionID, forked.ParticipantID, forked.ResendText)(options)
+	}
 }

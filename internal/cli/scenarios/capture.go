@@ -9,10 +9,12 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"fruxon/internal/api"
+	"fruxon/internal/api/attached"
 	"fruxon/internal/base/document"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/base/userfile"
 	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runview"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/scenario"
@@ -20,22 +22,23 @@ import (
 
 type captureInput struct {
 	Agent  string `arg:"agent" help:"The agent's id."`
-	Record string `arg:"record-id" help:"The run's record_id."`
+	Record string `arg:"record-id" help:"The run's record_id, a unique prefix of it, or last."`
 	Out    string `flag:"out" required:"true" value:"FILE" help:"The scenario to write, named NAME.test.yaml. Its recording goes beside it."`
 }
 
 // Captured names the files that a run became.
 type Captured struct {
-	Scenario   string `json:"scenario"`
-	Recording  string `json:"recording"`
-	Steps      int    `json:"steps"` // The run, after each earlier one of its session.
-	Assertions int    `json:"assertions"`
-	Next       string `json:"next"`
+	Scenario   string   `json:"scenario"`
+	Recording  string   `json:"recording"`
+	Files      []string `json:"files,omitempty"` // The attachments, which the scenario needs too.
+	Steps      int      `json:"steps"`           // The run, after each earlier one of its session.
+	Assertions int      `json:"assertions"`
+	Next       string   `json:"next"`
 }
 
 func captureCommand() command.Command {
 	return command.Spec[captureInput, Captured]{
-		Path: "agents executions capture", Summary: "Turn a run into a test that replays offline.", Effect: command.Write,
+		Path: "agents executions capture", Summary: "Turn a run into an offline test.", Effect: command.Write,
 		Help:     "The recording holds the prompts, and what the model and the tools said. Known secrets are masked; read it before you commit it.",
 		Guard:    &command.Guard{When: "either file exists", Bypass: "--yes"},
 		Examples: []command.Example{{Command: `fruxon agents executions capture assistant "$RECORD" --out greeting.test.yaml`, Description: "Keep a run as a test"}},
@@ -56,17 +59,25 @@ func capture(c *command.Call, in captureInput) (Captured, error) {
 			return captured, err
 		}
 	}
-	ref := api.RecordRef{Agent: in.Agent, Record: in.Record}
+	ref, err := runview.Resolve(c, in.Agent, in.Record)
+	if err != nil {
+		return captured, err
+	}
 	recording, err := command.Do(c, api.GetRecording, api.RecordingQuery{RecordRef: ref, History: true})
 	if err != nil {
+		return captured, err
+	}
+	if err := scenario.CheckOrder(recording); err != nil {
 		return captured, err
 	}
 	record, reply, err := outcomeOf(c, ref, recording)
 	if err != nil {
 		return captured, err
 	}
-	name, _, _ := strings.Cut(filepath.Base(in.Out), ".")
-	written := scenario.FromRecording(name, recording, record, reply)
+	if captured.Files, err = saveFiles(c, ref, recording, in.Out); err != nil {
+		return captured, err
+	}
+	written := scenario.FromRecording(in.Out, recording, record, reply)
 	recording.Answers = written.Answers()
 	captured.Steps, captured.Assertions = len(written.Steps), len(written.Expect)
 	encoded, err := document.Encode(in.Out, jsontext.Of(written))
@@ -76,7 +87,45 @@ func capture(c *command.Call, in captureInput) (Captured, error) {
 	if err != nil {
 		return captured, err
 	}
+	noteLargeRecording(c, captured.Recording)
 	return captured, document.WriteFile(in.Out, encoded)
+}
+
+// noteLargeRecording speaks up before a large file is committed, as git keeps every version of it.
+func noteLargeRecording(c *command.Call, path string) {
+	const megabyte = 1_000_000
+	info, err := userfile.Stat(path)
+	if err != nil || info.Size() <= megabyte {
+		return
+	}
+	c.Notice(command.Notice{
+		Reason: "recording_large", Message: fmt.Sprintf("%s is %.1f MB.", path, float64(info.Size())/megabyte),
+		Hint: "It holds every result whole. Before you commit it, stub the tools that return the most, and record it again.",
+	})
+}
+
+// saveFiles writes the runs' attachments beside the scenario, and gives the recording the digests of what it wrote.
+func saveFiles(c *command.Call, ref api.RecordRef, recording api.Recording, out string) (paths []string, err error) {
+	for _, run := range recording.Runs {
+		for _, wanted := range run.Input.Files() {
+			stored, err := command.Do(c, api.GetAttachment, api.AttachmentQuery{RecordRef: ref, Digest: wanted.Digest})
+			if err != nil {
+				return nil, err
+			}
+			stored.Name = wanted.Name
+			file, err := attached.Decode(stored) // It refuses a name that would leave the folder.
+			if err != nil {
+				return nil, err
+			}
+			wanted.Digest = file.Digest // A secret may have been masked.
+			path := filepath.Join(filepath.Dir(out), scenario.CapturedPath(out, file.AttachmentRef))
+			if err := document.WriteFile(path, file.Data); err != nil {
+				return nil, err
+			}
+			paths = append(paths, path)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths))), nil
 }
 
 // outcomeOf refuses a run that a replay could not bring to the same end.

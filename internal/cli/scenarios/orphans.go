@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"slices"
 	"strings"
 
 	"fruxon/internal/cli/command"
@@ -13,7 +14,10 @@ import (
 func checkOrphans(c *command.Call, paths []string, found []*scenario.Scenario, strict bool) error {
 	used := map[string]bool{}
 	for _, s := range found {
-		used[scenario.RecordingPath(s.File)] = true
+		used[s.RecordingFile()] = true
+		if folder := scenario.RecordingsFolder(s.File); s.Case != "" && !slices.Contains(paths, folder) {
+			paths = append(slices.Clip(paths), folder)
+		}
 	}
 	var orphans []string
 	for _, path := range paths {
@@ -21,11 +25,12 @@ func checkOrphans(c *command.Call, paths []string, found []*scenario.Scenario, s
 		unused, _ := agentfile.Find(path, func(file string) bool { return strings.HasSuffix(file, scenario.RecordingSuffix) && !used[file] })
 		orphans = append(orphans, unused...)
 	}
-	if len(orphans) == 0 {
+	if orphans = slices.Compact(slices.Sorted(slices.Values(orphans))); len(orphans) == 0 {
 		return nil
 	}
-	return failOrNote(c, strict, exitcode.New(exitcode.Validation, "recording_unused", "No scenario was found for %s.", strings.Join(orphans[:min(len(orphans), 10)], ", ")).
-		WithHint("Name its scenario NAME.test.yaml, beside it, or delete the recording."))
+	return failOrNote(c, strict, exitcode.New(exitcode.Validation, "recording_unused", "No scenario or case was found for %s.",
+		strings.Join(orphans[:min(len(orphans), 10)], ", ")).
+		WithHint("Name its scenario NAME.test.yaml, beside it, or delete the recording.").WithDetails(orphans))
 }
 
 func failOrNote(c *command.Call, strict bool, fault *exitcode.Error) error {

@@ -24,6 +24,8 @@ type Host interface {
 	Serve(ctx context.Context, settings Settings, ready func(url, address string) error) error
 	// Bootstrap returns a new admin key of the site's workspace.
 	Bootstrap(ctx context.Context, site Site, user string, force bool) (FirstKey, error)
+	// Allow changes what the site's workspace may use of this machine, and returns all that it then may.
+	Allow(ctx context.Context, site Site, add, withdraw Names) (Allowances, error)
 }
 
 // Site is a workspace and where it is kept.
@@ -36,9 +38,10 @@ type Site struct {
 type Settings struct {
 	Site
 	Options
-	Version string
-	Getenv  func(string) string
-	Logger  *slog.Logger
+	Retention time.Duration // Zero keeps every run.
+	Version   string
+	Getenv    func(string) string
+	Logger    *slog.Logger
 }
 
 // Options says how a server meets the network.
@@ -50,6 +53,8 @@ type Options struct {
 	PublicURL string        `flag:"public-url" value:"URL" help:"The address that clients use, if it is not the one listened on."`
 	Rate      int           `flag:"rate" default:"1000" min:"1" help:"Requests a second for each key, and for each address without one. A burst may be five times that."`
 	MaxBody   int           `flag:"max-body" value:"BYTES" default:"67108864" min:"1" help:"The largest request body. It can only be lowered."`
+	MaxRuns   int           `flag:"max-runs" min:"1" help:"How many runs go on at once; the rest wait. Default: what the machine's open files and memory allow."`
+	MaxQueued int           `flag:"max-queued" default:"1000" min:"1" help:"How many runs may wait. One more is refused with 429."`
 	Grace     time.Duration `flag:"grace" value:"DURATION" default:"5s" help:"How long runs may go on after SIGINT or SIGTERM."`
 }
 
@@ -72,6 +77,7 @@ func (in siteInput) site(c *command.Call) (Site, error) {
 type serveInput struct {
 	siteInput
 	Options
+	Retain string `flag:"retain" value:"AGE" help:"Delete runs that ended longer ago than this, such as 30d. Left out, all are kept."`
 }
 
 // Listening says that the server takes requests.
@@ -83,7 +89,7 @@ type Listening struct {
 
 func (Listening) FrameType() string { return "start" }
 
-// Commands returns serve and its subcommand.
+// Commands returns serve and its subcommands.
 func Commands(version string, host Host) []command.Command {
 	return []command.Command{
 		command.Spec[serveInput, command.Streamed]{
@@ -95,7 +101,7 @@ func Commands(version string, host Host) []command.Command {
 				return command.Streamed{}, serve(c, in, version, host)
 			},
 		},
-		bootstrapCommand(host),
+		bootstrapCommand(host), allowCommand(host), disallowCommand(host), allowancesCommand(host),
 	}
 }
 
@@ -106,6 +112,11 @@ func serve(c *command.Call, in serveInput, version string, host Host) error {
 	}
 	c.ExtendCleanup(in.Grace)
 	settings := Settings{Site: site, Options: in.Options, Version: version, Getenv: c.Getenv, Logger: c.Logger()}
+	if in.Retain != "" {
+		if settings.Retention, err = command.ParseAge("--retain", in.Retain); err != nil {
+			return err
+		}
+	}
 	err = host.Serve(c.Ctx, settings, func(url, address string) error {
 		return c.Stream().Emit(Listening{URL: url, Workspace: site.Name, Address: address})
 	})

@@ -3,10 +3,7 @@ package signin
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"os"
-	"os/exec"
-	"runtime"
 	"slices"
 
 	"github.com/google/uuid"
@@ -14,6 +11,7 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/api/client"
 	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/browser"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/workspace"
 )
@@ -81,26 +79,7 @@ func awaitApproval(c *command.Call, in loginInput, home string, target workspace
 	c.Notice(command.Notice{Reason: "approve_login", Message: fmt.Sprintf("Approve the code %s at %s", pending.UserCode, pending.VerificationURIComplete)})
 	c.Notice(command.Notice{Reason: "waiting", Message: "Waiting for the approval.", Hint: "On a server of your own, an admin gives it with fruxon keys approve CODE."})
 	if !in.NoBrowser {
-		openBrowser(pending.VerificationURIComplete)
+		browser.Open(pending.VerificationURIComplete)
 	}
 	return server.AwaitLogin(c.Ctx, pending)
-}
-
-// openBrowser may fail silently, as the address has been shown. It opens web
-// pages only, since the address is the server's word.
-func openBrowser(address string) {
-	page, err := url.Parse(address)
-	if err != nil || page.Scheme != "https" && page.Scheme != "http" {
-		return
-	}
-	opener := exec.Command("xdg-open", page.String())
-	switch runtime.GOOS {
-	case "darwin":
-		opener = exec.Command("open", page.String())
-	case "windows":
-		opener = exec.Command("rundll32", "url.dll,FileProtocolHandler", page.String())
-	}
-	if opener.Start() == nil {
-		_ = opener.Process.Release()
-	}
 }

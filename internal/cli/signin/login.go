@@ -16,7 +16,7 @@ import (
 )
 
 type loginInput struct {
-	Token      string `flag:"token" value:"KEY" help:"The workspace's key, or - to read it from standard input."`
+	Token      string `flag:"token,k" value:"KEY" help:"The workspace's key, or - to read it from standard input."`
 	SetDefault bool   `flag:"set-default" help:"Make it the default workspace, even if there is one."`
 	Preset     string `flag:"preset" value:"NAME" default:"developer" help:"The access that a browser login asks the hosted service for. On a team's server, the admin who approves it chooses."`
 	NoBrowser  bool   `flag:"no-browser" help:"Show the address of a browser login without opening it."`

@@ -15,14 +15,14 @@ import (
 func Commands() []command.Command {
 	return []command.Command{
 		command.Group{Path: "skills", Summary: "Read the Agent Skills that tools import installed.", Aliases: []string{"skill"}},
-		command.Spec[struct{}, []skills.Skill]{
+		command.Spec[listInput, []Listed]{
 			Path: "skills list", Summary: "List the skills.", Effect: command.Read,
 			Help: "fruxon tools import installs skills. An agent gets those that its definition.skills names, and its model loads one by calling activate_skill with {name}, or {name, file} for one of its other files.",
 			Examples: []command.Example{
 				{Command: "fruxon tools import ./skills --yes", Description: "Install a folder of skills"},
 				{Command: "fruxon skills list", Description: "See what can be assigned"},
 			},
-			Run: list, Text: printList, IDs: command.Each(func(skill skills.Skill) string { return skill.Name }),
+			Run: list, Text: printList, IDs: command.Each(func(skill Listed) string { return skill.Name }),
 		},
 		command.Spec[showInput, Shown]{
 			Path: "skills show", Summary: "Print a skill.", Effect: command.Read,
@@ -39,6 +39,23 @@ func Commands() []command.Command {
 	}
 }
 
+type listInput struct {
+	Query string `flag:"query,q" value:"TEXT" help:"Only those whose name or description holds this."`
+	Type  string `flag:"type" choices:"custom,system" help:"Only those of this type. An imported skill is custom, and none is built in."`
+}
+
+// Listed is a skill, with the official client's keys.
+type Listed struct {
+	ID          string `json:"id"` // This and displayName are its name.
+	DisplayName string `json:"displayName"`
+	Type        string `json:"type"`
+	skills.Skill
+}
+
+func listed(skill skills.Skill) Listed {
+	return Listed{ID: skill.Name, DisplayName: skill.Name, Type: skills.Custom, Skill: skill}
+}
+
 type nameInput struct {
 	Name string `arg:"name" help:"The skill's name."`
 }
@@ -50,24 +67,24 @@ type showInput struct {
 
 // Shown is a skill with its text.
 type Shown struct {
-	skills.Skill
+	Listed
 	Files   []string `json:"files"`   // Beside its SKILL.md.
 	Content string   `json:"content"` // Its instructions, or the file that was asked for.
 }
 
-func list(c *command.Call, _ struct{}) ([]skills.Skill, error) {
+func list(c *command.Call, in listInput) ([]Listed, error) {
 	home, err := c.Home()
 	if err != nil {
 		return nil, err
 	}
-	library, all := skills.Open(home), []skills.Skill{}
+	library, all := skills.Open(home), []Listed{}
 	names, err := library.Names()
 	for _, name := range names {
 		if skill, err := library.Get(name); err != nil {
 			fault := exitcode.From(err)
 			c.Notice(command.Notice{Reason: fault.Reason, Message: fault.Message, Hint: fault.Hint})
-		} else {
-			all = append(all, skill)
+		} else if skill.Matches(in.Query, in.Type) {
+			all = append(all, listed(skill))
 		}
 	}
 	return all, err
@@ -81,6 +98,7 @@ func show(c *command.Call, in showInput) (shown Shown, err error) {
 	if shown.Skill, err = skills.Open(home).Get(in.Name); err != nil {
 		return shown, err
 	}
+	shown.Listed = listed(shown.Skill)
 	if shown.Files, err = shown.OtherFiles(); err != nil {
 		return shown, err
 	}
@@ -103,7 +121,7 @@ func remove(c *command.Call, in nameInput) (command.Deleted, error) {
 	return command.Deleted{ID: in.Name, Deleted: true}, skills.Open(home).Remove(c.Ctx, in.Name)
 }
 
-func printList(p *render.Printer, all []skills.Skill) {
+func printList(p *render.Printer, all []Listed) {
 	var rows []render.Row
 	for _, skill := range all {
 		rows = append(rows, render.Row{skill.Name, fmt.Sprintf("%.70s", skill.Description), skill.Source})

@@ -8,8 +8,8 @@ import (
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/mcpconfig"
-	"fruxon/internal/tool/toolbox"
 )
 
 type addInput struct {
@@ -23,21 +23,29 @@ type addInput struct {
 	ReadOnly       []string `flag:"read-only" value:"FUNCTION" help:"Count this function as read-only, whatever the server says."`
 	Writes         []string `flag:"writes" value:"FUNCTION" help:"Count this function as writing, whatever the server says."`
 	InstallScripts bool     `flag:"install-scripts" help:"Let the package and its dependencies run install or build scripts."`
+	AcceptDefaults bool     `flag:"accept-defaults" help:"Answer a form that the server sends during a call with the form's own defaults."`
+	Reuse          bool     `flag:"reuse" help:"Let a workspace's runs share one started server, and whatever it remembers."`
 	Description    string   `flag:"description" value:"TEXT" help:"What the tool is for."`
+	Global         bool     `flag:"global" help:"Define it for every project on this machine, to run in this folder."`
 	Replace        bool     `flag:"replace" help:"Overwrite a different tool of this name. Another command, folder, address or version loses its secrets."`
+	ConfineOptions
 }
 
 // Added is the tool as it now stands.
 type Added struct {
 	Tool
-	Change         toolbox.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
+	Change         catalog.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
 	DeletedSecrets []string       `json:"deletedSecrets,omitempty"`
 
-	definition toolbox.Definition
+	definition catalog.Definition
 }
 
-func addedFrom(addition toolbox.Addition) Added {
+func addedFrom(addition catalog.Addition) Added {
 	return Added{Tool: view(addition.Definition), Change: addition.Change, DeletedSecrets: addition.DeletedSecrets, definition: addition.Definition}
+}
+
+func unchanged(tool catalog.Definition) Added {
+	return addedFrom(catalog.Addition{Definition: tool, Change: catalog.Unchanged})
 }
 
 func addCommand() command.Command {
@@ -45,7 +53,7 @@ func addCommand() command.Command {
 		Path: "tools add", Summary: "Approve an MCP server under a name.", Effect: command.Write,
 		Help: "Give --from or --command. A package, as in --from npm:@modelcontextprotocol/server-everything, is pinned to an exact version and installed now. " +
 			"The server runs in the current folder whenever an agent lists its name in mcpServers, and is not started now. " +
-			"Adding the same definition again changes nothing.",
+			"In a git checkout, or under a fruxon.lock, it belongs to that project. Adding the same definition again changes nothing.",
 		Examples: []command.Example{
 			{Command: "fruxon tools add orders --command ./orders-server", Description: "Add a server that you built"},
 			{Command: "fruxon tools add search --command node --args server.js,--stdio --env SEARCH_KEY", Description: "Add one that needs a secret"},
@@ -61,20 +69,27 @@ func add(c *command.Call, in addInput) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	catalog, err := openCatalog(c)
+	installer, err := openInstaller(c)
 	if err != nil {
 		return Added{}, err
 	}
-	plan, err := catalog.Plan(c.Ctx, proposal)
+	if proposal.Confine, err = in.policy(installer.catalog.Home()); err != nil {
+		return Added{}, err
+	}
+	proposal.Unconfined = in.Unconfined
+	tool, err := installer.plan(proposal, in.Replace)
 	if err != nil {
 		return Added{}, err
 	}
-	addition, err := catalog.Install(c.Ctx, plan, in.Replace)
+	if err := tool.Definition.CheckConfinement(); err != nil {
+		return Added{}, err
+	}
+	added, err := installer.install(question{}, tool)
 	if err != nil {
 		return Added{}, err
 	}
 	noteSecretArguments(c, proposal.Args)
-	return addedFrom(addition), nil
+	return added[0], nil
 }
 
 // noteSecretArguments only warns, as it goes by form.
@@ -91,11 +106,12 @@ func noteSecretArguments(c *command.Call, args []string) {
 	}
 }
 
-func (in addInput) proposal() (toolbox.Proposal, error) {
-	proposal := toolbox.Proposal{
+func (in addInput) proposal() (catalog.Proposal, error) {
+	proposal := catalog.Proposal{
 		Name: in.Name, Description: in.Description, Program: in.Command, From: in.From,
-		Env: in.Env, Headers: in.Headers, InstallScripts: in.InstallScripts, ReadOnly: map[string]bool{},
+		Env: in.Env, Headers: in.Headers, InstallScripts: in.InstallScripts, ReadOnly: map[string]bool{}, Global: in.Global,
 	}
+	proposal.AcceptDefaults, proposal.Reuse = in.AcceptDefaults, in.Reuse
 	if in.From == "" && in.Command == "" {
 		return proposal, exitcode.New(exitcode.Usage, "missing_flag", "A tool needs --from or --command.").
 			WithHint("Give a source, as in --from npm:PACKAGE, or a program with --command.")
@@ -124,8 +140,10 @@ func printAdded(p *render.Printer, added Added) {
 	if tool.URL != "" {
 		fields = append(fields, "Address", tool.URL)
 	} else {
-		fields = append(fields, "Source", tool.Source, "Version", tool.Version, "Command", toolbox.Command{Program: added.Command, Args: added.Args}.String(), "Runs in", added.Dir)
+		fields = append(fields, "Source", tool.Source, "Version", tool.Version, "Command", added.commandLine(), "Runs in", added.Dir)
+		fields = append(fields, "Confined", added.Confinement.String())
 	}
+	fields = append(fields, "Reused", reuseNote(added.Reuse))
 	for _, variable := range added.Env {
 		origin := " from the keychain if stored there, else from the environment"
 		if !variable.AllowsEnvironment {

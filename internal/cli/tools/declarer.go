@@ -11,8 +11,8 @@ import (
 	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 const reasonNoSource = "no_source"
@@ -89,7 +89,7 @@ func option(name string, values ...string) []string {
 }
 
 func checkInstallableName(name string) error {
-	_, err := toolbox.Define(toolbox.Proposal{Name: name, Program: "any"})
+	_, err := catalog.Define(catalog.Proposal{Name: name, Program: "any"})
 	return err
 }
 

@@ -1,8 +1,6 @@
 package tools
 
 import (
-	"context"
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/machine/keychain"
 	"fruxon/internal/tool/mcpconfig"
 )
 
@@ -23,40 +20,39 @@ func importConfig(c *command.Call, in importInput) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
-	catalog, err := openCatalog(c)
+	installer, err := openInstaller(c)
 	if err != nil {
 		return Imported{}, err
 	}
-	if _, err := catalog.List(); err != nil {
+	if _, err := installer.catalog.List(); err != nil {
 		return Imported{}, err
 	}
 	result := Imported{Tools: []ImportedTool{}, Refused: []Refusal{}}
-	var arrivals []arrival
+	var imports []serverImport
 	for _, server := range servers {
-		if planned, err := planArrival(c.Ctx, catalog, server, pins[server.Name], in.Replace); c.Ctx.Err() != nil {
+		planned, err := planServerImport(installer, server, pins[server.Name], in.Replace)
+		switch {
+		case c.Ctx.Err() != nil:
 			return Imported{}, c.Ctx.Err()
-		} else if err != nil {
+		case err != nil:
 			result.Refused = append(result.Refused, refusalOf(server.Name, server.Line, err))
-		} else {
-			arrivals = append(arrivals, planned)
+		default:
+			imports = append(imports, planned)
 		}
 	}
-	if err := approveArrivals(c, in, arrivals, result.Refused); err != nil {
+	tools := command.Each(func(s serverImport) plannedTool { return s.plannedTool })(imports)
+	if err := installer.approve(configQuestion(in, imports, result.Refused), tools...); err != nil {
 		return Imported{}, err
 	}
-	if slices.ContainsFunc(arrivals, func(a arrival) bool { return len(a.secrets) > 0 }) {
-		if err := tryKeychain(c); err != nil {
-			return Imported{}, err
+	for _, s := range imports {
+		added, err := installer.apply(s.plannedTool)
+		if err != nil {
+			result.Refused = append(result.Refused, refusalOf(s.offer.Name, s.line, err))
+			continue
 		}
+		result.Tools = append(result.Tools, ImportedTool{Added: added, StoredSecrets: s.secretNames(), Notes: s.offer.Notes})
 	}
-	for _, a := range arrivals {
-		if tool, err := a.carryOut(c.Ctx, catalog, in.Replace); err != nil {
-			result.Refused = append(result.Refused, refusalOf(a.offer.Name, a.line, err))
-		} else {
-			result.Tools = append(result.Tools, tool)
-		}
-	}
-	if in.File != "-" && slices.ContainsFunc(arrivals, func(a arrival) bool { return a.hadInline }) {
+	if in.File != "-" && slices.ContainsFunc(imports, func(s serverImport) bool { return s.hadInline }) {
 		c.Notice(command.Notice{
 			Reason: "secrets_still_in_file", Message: in.File + " was not changed, so its secrets are still in it.",
 			Hint: "Remove them once no other program needs them. If the file was ever shared or committed, replace them.",
@@ -104,24 +100,24 @@ func readServers(c *command.Call, in importInput) ([]mcpconfig.Server, map[strin
 	}), pins, nil
 }
 
-// approveArrivals asks once for all. Its hint names each server and version, so that a yes covers no other.
-func approveArrivals(c *command.Call, in importInput, arrivals []arrival, refused []Refusal) error {
+// configQuestion asks once for all. Its hint names each server and version, so that a yes covers no other.
+func configQuestion(in importInput, imports []serverImport, refused []Refusal) question {
 	var offers []Offer
 	words := []string{"fruxon", "tools", "import", in.File}
 	if strings.HasPrefix(in.File, "-") && in.File != "-" {
 		words[3] = "./" + in.File
 	}
-	for _, a := range arrivals {
-		if a.settled {
+	for _, s := range imports {
+		if s.settled {
 			continue
 		}
-		offers, words = append(offers, a.offer), append(words, option("only", a.offer.Name)...)
-		if version := a.plan.Definition.Version; version != "" {
-			words = append(words, option("pin", a.offer.Name+"="+version)...)
+		offers, words = append(offers, s.offer), append(words, option("only", s.offer.Name)...)
+		if version := s.Definition.Version; version != "" {
+			words = append(words, option("pin", s.offer.Name+"="+version)...)
 		}
 	}
 	if offers == nil {
-		return nil
+		return question{}
 	}
 	if in.Replace {
 		words = append(words, "--replace")
@@ -130,20 +126,9 @@ func approveArrivals(c *command.Call, in importInput, arrivals []arrival, refuse
 	for _, refusal := range refused {
 		lines = append(lines, fmt.Sprintf("%q cannot be imported. %s %s", refusal.Name, refusal.Message, refusal.Hint))
 	}
-	return c.ConfirmOr(strings.Join(lines, "\n"), "To approve exactly these, run: "+shellescape.QuoteCommand(append(words, "--yes")), offers)
-}
-
-// tryKeychain stores and deletes an item, since only a write shows that a store takes one.
-func tryKeychain(c *command.Call) error {
-	home, err := c.Home()
-	if err != nil {
-		return err
+	return question{
+		text:    strings.Join(lines, "\n"),
+		hint:    "To approve exactly these, run: " + shellescape.QuoteCommand(append(words, "--yes")),
+		details: offers,
 	}
-	store, account := keychain.Open(home), "probe/"+rand.Text()
-	if err := store.Set(c.Ctx, account, "probe"); err != nil {
-		fault := exitcode.From(err)
-		fault.Message += " Nothing was imported."
-		return fault
-	}
-	return store.Delete(context.WithoutCancel(c.Ctx), account)
 }

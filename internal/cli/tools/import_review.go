@@ -10,8 +10,8 @@ import (
 
 	"fruxon/internal/cli/render"
 	"fruxon/internal/tool/bundle"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/skills"
-	"fruxon/internal/tool/toolbox"
 )
 
 // Review is all that a yes to a package would do, and all that it would leave out.
@@ -27,14 +27,14 @@ type Review struct {
 // ReviewedTool is a package's tool.
 type ReviewedTool struct {
 	Offer
-	Change       toolbox.Change    `json:"change"`
+	Change       catalog.Change    `json:"change"`
 	Dependencies map[string]string `json:"dependencies,omitempty"`
 }
 
 // ImportedSkill is a package's skill.
 type ImportedSkill struct {
 	skills.Skill
-	Change toolbox.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
+	Change catalog.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
 	Path   string         `json:"path"` // Its folder in the package.
 	Files  []string       `json:"files"`
 	Notes  []string       `json:"notes,omitempty"`
@@ -50,7 +50,7 @@ type ImportedPersona struct {
 	Description string         `json:"description,omitempty"`
 	MCPServers  []string       `json:"mcpServers,omitempty"`
 	Skills      []string       `json:"skills,omitempty"`
-	Change      toolbox.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
+	Change      catalog.Change `json:"change" jsonschema:"enum=added,enum=replaced,enum=unchanged"`
 	Path        string         `json:"path"` // In the package.
 	File        string         `json:"file"`
 	Hint        string         `json:"hint"`

@@ -1,37 +1,36 @@
 package tools
 
 import (
-	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/mcpconfig"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
-// arrival is one server of a config on its way into the catalog.
-type arrival struct {
+// serverImport is one server of a config on its way into the catalog.
+type serverImport struct {
+	plannedTool
 	line      int
-	plan      toolbox.Plan
-	offer     Offer
-	secrets   map[string]string // The values to store, by variable.
 	hadInline bool
 	settled   bool // The catalog has it just so already.
 }
 
-func planArrival(ctx context.Context, catalog *toolbox.Catalog, server mcpconfig.Server, pin string, replace bool) (arrival, error) {
+func planServerImport(installer installer, server mcpconfig.Server, pin string, replace bool) (serverImport, error) {
 	if server.Fault != nil {
-		return arrival{}, server.Fault
+		return serverImport{}, server.Fault
 	}
-	old, err := catalog.Get(server.Name)
+	old, err := installer.catalog.Get(server.Name)
 	exists := err == nil
 	nameOf := command.Each(func(value mcpconfig.Value) string { return value.Name })
-	proposal := toolbox.Proposal{Name: server.Name, From: server.URL, Program: server.Program, Args: server.Args, Env: nameOf(server.Env), Headers: nameOf(server.Headers)}
+	proposal := catalog.Proposal{
+		Name: server.Name, From: server.URL, Program: server.Program, Args: server.Args, Env: nameOf(server.Env),
+		Headers: nameOf(server.Headers),
+	}
 	text, args, launched := server.Package()
 	if spec, err := source.Parse(text); err == nil {
 		switch {
@@ -42,81 +41,61 @@ func planArrival(ctx context.Context, catalog *toolbox.Catalog, server mcpconfig
 		}
 		proposal.From, proposal.Program, proposal.Args = spec.String(), "", args
 	}
-	plan, err := catalog.Plan(ctx, proposal)
+	tool, err := installer.plan(proposal, replace)
 	if err != nil {
-		return arrival{}, err
+		return serverImport{}, err
 	}
 	if server.URL == "" {
-		plan.Definition.Stdio.Dir = server.Dir
+		tool.Definition.Stdio.Dir, tool.offer.Dir = server.Dir, server.Dir
 	}
-	conflict := catalog.CheckConflict(plan)
+	conflict := installer.catalog.CheckConflict(tool.Definition)
 	if conflict != nil && !replace {
-		return arrival{}, conflict
+		return serverImport{}, conflict
 	}
-	a := arrival{line: server.Line, plan: plan, offer: offerOf(plan), secrets: map[string]string{}}
+	tool.secrets = map[string]string{}
+	s := serverImport{plannedTool: tool, line: server.Line}
 	if conflict != nil {
-		a.offer.Replaces = old.Runs()
+		s.offer.Replaces = old.Runs()
 	}
 	if launched && proposal.From == "" {
-		a.offer.Notes = append(a.offer.Notes, "Its version is not pinned, as no source can say what its launcher is given. It may fetch other code at any start.")
+		s.offer.Notes = append(s.offer.Notes, "Its version is not pinned, as no source can say what its launcher is given. It may fetch other code at any start.")
+	}
+	if server.Filter != "" {
+		s.offer.Notes = append(s.offer.Notes,
+			"Its "+server.Filter+" is not kept: mcpServers offers every function. To offer only some, list them in the agent's definition.tools.")
 	}
 	for _, value := range slices.Concat(server.Env, server.Headers) {
-		if err := a.take(value, old, replace); err != nil {
-			return arrival{}, err
+		if err := s.take(value, old); err != nil {
+			return serverImport{}, err
 		}
 	}
-	a.settled = exists && conflict == nil && len(a.secrets) == 0 && catalog.Resolves(server.Name) == nil
-	return a, nil
+	s.settled = exists && conflict == nil && len(s.secrets) == 0 && installer.catalog.Resolves(server.Name) == nil
+	return s, nil
 }
 
 // take decides where one of the server's values will come from.
-func (a *arrival) take(value mcpconfig.Value, old toolbox.Definition, replace bool) error {
-	at := slices.IndexFunc(a.offer.Env, func(v OfferedVariable) bool {
+func (s *serverImport) take(value mcpconfig.Value, old catalog.Definition) error {
+	at := slices.IndexFunc(s.offer.Env, func(v OfferedVariable) bool {
 		return v.Header == "" && v.Name == value.Name || strings.EqualFold(v.Header, value.Name)
 	})
-	variable := &a.offer.Env[at]
-	note := func(format string, args ...any) { a.offer.Notes = append(a.offer.Notes, fmt.Sprintf(format, args...)) }
-	stored := slices.ContainsFunc(old.Env, func(v toolbox.Variable) bool { return v.Name == variable.Name && v.Stored })
-	a.hadInline = a.hadInline || value.Inline != ""
+	variable := &s.offer.Env[at]
+	note := func(format string, args ...any) { s.offer.Notes = append(s.offer.Notes, fmt.Sprintf(format, args...)) }
+	stored := slices.ContainsFunc(old.Env, func(v catalog.Variable) bool { return v.Name == variable.Name && v.Stored })
+	s.hadInline = s.hadInline || value.Inline != ""
 	switch {
-	case stored && !replace:
-		if variable.Source = toolbox.FromKeychain; value.Inline != "" {
+	case stored && !s.replace:
+		if variable.Source = catalog.FromKeychain; value.Inline != "" {
 			note("%s keeps its stored value. --replace takes the file's.", variable.Name)
 		}
-	case len(value.Inline) > toolbox.LongestSecret || strings.ContainsRune(value.Inline, 0):
-		return exitcode.New(exitcode.Validation, "invalid_secret", "The value of %s is over %d KiB, or holds a NUL byte.", variable.Name, toolbox.LongestSecret>>10).
+	case len(value.Inline) > catalog.LongestSecret || strings.ContainsRune(value.Inline, 0):
+		return exitcode.New(exitcode.Validation, "invalid_secret", "The value of %s is over %d KiB, or holds a NUL byte.", variable.Name, catalog.LongestSecret>>10).
 			WithHint("Put it in a file, and give the server that file's path.")
 	case value.Inline != "":
-		variable.Source, a.secrets[variable.Name] = toolbox.FromKeychain, value.Inline
+		variable.Source, s.secrets[variable.Name] = catalog.FromKeychain, value.Inline
 	case value.Composed:
 		note("Set %s to its whole value, any prefix such as Bearer included. The text and defaults around the file's reference are not kept.", variable.Name)
 	case value.Refers != "" && value.Refers != variable.Name:
 		note("Set %s. It is not read from %s, which the file refers to.", variable.Name, value.Refers)
 	}
 	return nil
-}
-
-// carryOut leaves no new tool without its secrets.
-func (a arrival) carryOut(ctx context.Context, catalog *toolbox.Catalog, replace bool) (ImportedTool, error) {
-	addition, err := catalog.Install(ctx, a.plan, replace)
-	if err != nil {
-		return ImportedTool{}, err
-	}
-	names := slices.Sorted(maps.Keys(a.secrets))
-	for _, name := range names {
-		if _, err := catalog.SetSecret(ctx, addition.Definition, name, a.secrets[name]); err != nil {
-			if addition.Change == toolbox.Added {
-				if _, stuck := catalog.Remove(context.WithoutCancel(ctx), a.offer.Name); stuck == nil {
-					return ImportedTool{}, err
-				}
-			}
-			fault := exitcode.From(err)
-			fault.Message += " The tool is defined, but " + name + " is not stored. Import it again with --replace."
-			return ImportedTool{}, fault
-		}
-	}
-	if addition.Definition, err = catalog.Get(a.offer.Name); err != nil {
-		return ImportedTool{}, err
-	}
-	return ImportedTool{Added: addedFrom(addition), StoredSecrets: names, Notes: a.offer.Notes}, nil
 }

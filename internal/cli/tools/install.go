@@ -9,30 +9,29 @@ import (
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/market"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 type installInput struct {
-	Name    string   `arg:"name" optional:"true" help:"The tool, as the agent declares it or the market lists it."`
-	Agent   string   `flag:"agent" value:"AGENT" help:"The agent that declares it."`
-	From    string   `flag:"from" value:"SPEC" help:"Your choice of source, which is written back into the agent's file."`
-	File    string   `flag:"file,f" value:"FILE" help:"The agent's file or, with --locked, the lock file."`
-	Env     []string `flag:"env" value:"NAME" help:"A variable that the server gets."`
-	Args    []string `flag:"arg" value:"TEXT" help:"An argument for the server."`
-	Headers []string `flag:"header" value:"NAME" help:"A secret header, for a source that is an address."`
-	Scripts bool     `flag:"install-scripts" help:"Let the package run code of its own while it is installed."`
-	Locked  bool     `flag:"locked" help:"Install every tool of fruxon.lock instead."`
-	Replace bool     `flag:"replace" help:"With --locked, overwrite tools that are defined otherwise here."`
+	Name       string   `arg:"name" optional:"true" help:"The tool, as its file names it, the agent declares it or the market lists it."`
+	Agent      string   `flag:"agent" value:"AGENT" help:"The agent that declares it."`
+	From       string   `flag:"from" value:"SPEC" help:"Your choice of source, which is written back into the agent's file."`
+	File       string   `flag:"file,f" value:"FILE" help:"The agent's file, a tool file or, with --locked, the lock file."`
+	Env        []string `flag:"env" value:"NAME" help:"A variable that the server gets."`
+	Args       []string `flag:"arg" value:"TEXT" help:"An argument for the server."`
+	Headers    []string `flag:"header" value:"NAME" help:"A secret header, for a source that is an address."`
+	Scripts    bool     `flag:"install-scripts" help:"Let the package run code of its own while it is installed."`
+	Locked     bool     `flag:"locked" help:"Install every tool of fruxon.lock, and every tool file, instead."`
+	Unconfined bool     `flag:"unconfined" help:"Let the tool run with all your rights where the system cannot confine it."`
+	Replace    bool     `flag:"replace" help:"With --locked, overwrite tools that are defined otherwise here."`
 
 	Author    string `flag:"author" value:"KEY" help:"Use this author's listing: a public key in hex, or an npub."`
 	Listing   string `flag:"listing" value:"ID" help:"Install this very listing, or nothing if it has been followed by another."`
 	NoReceipt bool   `flag:"no-receipt" help:"Do not tell the relays that a listing was installed."`
 	RelayOption
 }
-
-const installQuestion = "This defines a tool, which runs as you, with no sandbox:\n"
 
 // InstalledTool is the tool as it now stands.
 type InstalledTool struct {
@@ -44,17 +43,18 @@ type InstalledTool struct {
 
 func installCommand() command.Command {
 	return command.Spec[installInput, any]{
-		Path: "tools install", Summary: "Approve and install a declared or listed tool.", Effect: command.Write,
-		Help: "It shows what would be installed and run, and asks. An agent's bare name is never resolved, fez-* excepted: choose with --from or --author. " +
+		Path: "tools install", Summary: "Approve and install a tool.", Effect: command.Write,
+		Help: "It shows what would be installed and run, and asks. A NAME.tool.yaml of the project comes first, and needs approving again when it changes. " +
+			"An agent's bare name is never resolved, fez-* excepted: choose with --from or --author. " +
 			"With no agent, the name is looked up in the market, and a signed receipt is sent. " +
-			"A tool that this machine already defines is left as it is.",
+			"Any other tool that this machine already defines is left as it is.",
 		Guard: &command.Guard{When: "something would be installed", Bypass: "--yes"},
 		Examples: []command.Example{
 			{Command: "fruxon tools install wiki --agent helper --from https://wiki.example.com/mcp --yes", Description: "Approve a source, and write it into the agent's file"},
 			{Command: `fruxon tools install handbook --author "$AUTHOR" --relay "$RELAY" --yes`, Description: "Install an author's listing"},
 		},
 		Shapes: []any{InstalledTool{}, []Added{}},
-		Run:    install, Text: printInstallResult,
+		Run:    installTools, Text: printInstallResult,
 		IDs: func(result any) []string {
 			if tool, single := result.(InstalledTool); single {
 				return []string{tool.Name}
@@ -64,19 +64,36 @@ func installCommand() command.Command {
 	}
 }
 
-func install(c *command.Call, in installInput) (any, error) {
+func installTools(c *command.Call, in installInput) (any, error) {
 	switch {
 	case in.Locked && (in.Name+in.Agent+in.From+in.Author+in.Listing != "" || in.Scripts || in.NoReceipt || slices.Concat(in.Env, in.Args, in.Headers, in.Relays) != nil):
-		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--locked installs what the lock file says, and takes only --file and --replace.").WithHint("Leave out the rest, or --locked.")
+		return nil, exitcode.New(exitcode.Usage, "conflicting_flags",
+			"--locked installs what the lock file says, and takes only --file, --replace and --unconfined.").
+			WithHint("Leave out the rest, or --locked.")
 	case in.Locked:
-		return installFromLock(c, in.File, in.Replace)
+		return installFromLock(c, in)
 	case in.Replace:
 		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--replace goes with --locked. Otherwise a local definition always wins.").WithHint("Use fruxon tools add with --replace.")
+	}
+	path, err := in.toolFile(c)
+	switch {
+	case err != nil:
+		return nil, err
+	case path != "":
+		return installFile(c, in, path)
+	case in.Unconfined:
+		return nil, exitcode.New(exitcode.Usage, "conflicting_flags", "--unconfined is for a tool file, and this names none.").WithHint("Leave it out.")
 	case in.Name == "":
-		return nil, exitcode.New(exitcode.Usage, "missing_argument", "Name a tool.").
-			WithHint("Run fruxon tools install NAME --agent AGENT, fruxon tools install NAME for a listing, or fruxon tools install --locked.")
-	case in.Agent+in.File == "" || in.Author+in.Listing != "":
+		return nil, suggestFile(c, in.File, exitcode.New(exitcode.Usage, "missing_argument", "Name a tool.").
+			WithHint("Run fruxon tools install NAME --agent AGENT, fruxon tools install NAME for a listing, or fruxon tools install --locked."))
+	case in.Author+in.Listing != "":
 		return installListed(c, in)
+	case in.Agent+in.File == "":
+		installed, err := installListed(c, in)
+		if exitcode.HasReason(err, reasonNoRelay) || exitcode.HasReason(err, "no_listing") || checkInstallableName(in.Name) != nil {
+			err = suggestFile(c, in.Name, err)
+		}
+		return installed, err
 	case in.Relays != nil:
 		return nil, exitcode.New(exitcode.Usage, "missing_flag", "An agent's tool comes from a listing only if you choose its author.").
 			WithHint("Pass --author KEY, or leave out --relay. See the authors with: %s", marketLine(in.Name, in.RelayOption))
@@ -105,24 +122,24 @@ func installDeclared(c *command.Call, in installInput) (InstalledTool, error) {
 	if err != nil {
 		return InstalledTool{}, err
 	}
-	catalog, local, err := openTool(c, in.Name)
-	defined := err == nil
-	if !defined && !exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
+	toolCatalog, local, err := openTool(c, in.Name)
+	defined := err == nil && local.LentBy == ""
+	if err != nil && !exitcode.HasReason(err, catalog.ReasonNoDefinition) {
 		return InstalledTool{}, err
 	}
 	if defined {
 		noteLocalWins(c, in, d, local)
 		if in.From == "" || !isInstalledFrom(local, from) {
-			return InstalledTool{Added: Added{Tool: view(local), Change: toolbox.Unchanged}}, nil
+			return InstalledTool{Added: Added{Tool: view(local), Change: catalog.Unchanged}}, nil
 		}
 	}
 	chosen, err := d.choose(c, in.Name, from)
 	if err != nil {
 		return InstalledTool{}, err
 	}
-	addition := toolbox.Addition{Definition: local, Change: toolbox.Unchanged}
+	added := unchanged(local)
 	if !defined {
-		if addition, err = approveAndInstall(c, catalog, in, chosen); err != nil {
+		if added, err = in.installChosen(installer{c, toolCatalog}, chosen); err != nil {
 			return InstalledTool{}, err
 		}
 	}
@@ -131,7 +148,7 @@ func installDeclared(c *command.Call, in installInput) (InstalledTool, error) {
 			return InstalledTool{}, exitcode.From(err).WithHint("The tool is installed, but its source is not in the file. Mend that, and run this again.")
 		}
 	}
-	return InstalledTool{Added: addedFrom(addition), DeclaredIn: chosen.writeTo}, nil
+	return InstalledTool{Added: added, DeclaredIn: chosen.writeTo}, nil
 }
 
 // findDeclarer turns to the agent's file for what has not been applied yet.
@@ -180,12 +197,12 @@ func covers(wanted, exact source.Spec) bool {
 	return wanted == exact
 }
 
-func isInstalledFrom(local toolbox.Definition, wanted source.Spec) bool {
+func isInstalledFrom(local catalog.Definition, wanted source.Spec) bool {
 	installed, err := source.Parse(local.PinnedSource())
 	return err == nil && covers(wanted, installed)
 }
 
-func noteLocalWins(c *command.Call, in installInput, d declarer, local toolbox.Definition) {
+func noteLocalWins(c *command.Call, in installInput, d declarer, local catalog.Definition) {
 	wanted, err := d.sourceOf(in.Name)
 	if in.From != "" {
 		wanted, err = source.Parse(in.From)
@@ -198,20 +215,31 @@ func noteLocalWins(c *command.Call, in installInput, d declarer, local toolbox.D
 	}
 }
 
-func approveAndInstall(c *command.Call, catalog *toolbox.Catalog, in installInput, chosen choice) (toolbox.Addition, error) {
-	plan, err := catalog.Plan(c.Ctx, toolbox.Proposal{
-		Name: in.Name, From: chosen.spec.String(), Args: in.Args, Env: in.Env, Headers: in.Headers, InstallScripts: in.Scripts,
-	})
+func (in installInput) installChosen(installer installer, chosen choice) (Added, error) {
+	tool, err := installer.plan(in.proposal(chosen.spec), false)
 	if err != nil {
-		return toolbox.Addition{}, err
+		return Added{}, err
 	}
-	offer := offerOf(plan)
-	offer.Notes = chosen.notes()
-	again := declarer{agent: in.Agent, file: in.File}.installLine(in.Name, append(in.approving(offer), "--yes")...)
-	if err := c.ConfirmOr(installQuestion+offer.String(), "To approve exactly this, run: "+again, []Offer{offer}); err != nil {
-		return toolbox.Addition{}, err
+	tool.offer.Notes = chosen.notes()
+	again := declarer{agent: in.Agent, file: in.File}.installLine(in.Name, append(in.approving(tool.offer), "--yes")...)
+	added, err := installer.install(questionAbout(tool.offer, again), tool)
+	if err != nil {
+		return Added{}, err
 	}
-	return catalog.Install(c.Ctx, plan, false)
+	return added[0], nil
+}
+
+func (in installInput) proposal(from source.Spec) catalog.Proposal {
+	return catalog.Proposal{Name: in.Name, From: from.String(), Args: in.Args, Env: in.Env, Headers: in.Headers, InstallScripts: in.Scripts}
+}
+
+// questionAbout asks for one tool. again is the command that approves exactly this offer.
+func questionAbout(offer Offer, again string) question {
+	return question{
+		text:    "This defines a tool, which runs as you, with no sandbox:\n" + offer.String(),
+		hint:    "To approve exactly this, run: " + again,
+		details: []Offer{offer},
+	}
 }
 
 func (chosen choice) notes() []string {

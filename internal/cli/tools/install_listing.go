@@ -12,10 +12,10 @@ import (
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/agentfile"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/market"
 	"fruxon/internal/tool/market/nostr"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 // listedInstall is a chosen listing on its way into the catalog.
@@ -38,14 +38,14 @@ func installListed(c *command.Call, in installInput) (InstalledTool, error) {
 			return InstalledTool{}, err
 		}
 	}
-	catalog, local, err := openTool(c, in.Name)
+	toolCatalog, local, err := openTool(c, in.Name)
 	if err == nil {
 		c.Notice(command.Notice{
 			Reason: "local_definition_wins", Message: "This machine already defines " + in.Name + ". That definition stays as it is, and no relay was asked.",
 			Hint: "To install a listing in its place, first run: fruxon tools remove " + in.Name,
 		})
-		return InstalledTool{Added: Added{Tool: view(local), Change: toolbox.Unchanged}}, nil
-	} else if !exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
+		return InstalledTool{Added: Added{Tool: view(local), Change: catalog.Unchanged}}, nil
+	} else if !exitcode.HasReason(err, catalog.ReasonNoDefinition) {
 		return InstalledTool{}, err
 	}
 	if job.relays, err = in.open(c); exitcode.HasReason(err, reasonNoRelay) {
@@ -59,7 +59,7 @@ func installListed(c *command.Call, in installInput) (InstalledTool, error) {
 	if err := job.chooseSource(c); err != nil {
 		return InstalledTool{}, err
 	}
-	return job.carryOut(c, catalog)
+	return job.carryOut(c, installer{c, toolCatalog})
 }
 
 func (in installInput) checkListingOptions() (author string, err error) {
@@ -151,24 +151,24 @@ func (job *listedInstall) chooseSource(c *command.Call) (err error) {
 	return err
 }
 
-func (job *listedInstall) carryOut(c *command.Call, catalog *toolbox.Catalog) (InstalledTool, error) {
+func (job *listedInstall) carryOut(c *command.Call, installer installer) (InstalledTool, error) {
 	in := job.in
-	plan, err := catalog.Plan(c.Ctx, toolbox.Proposal{
-		Name: in.Name, From: job.spec.String(), Args: in.Args, InstallScripts: in.Scripts,
-		Env: slices.Concat(job.listing.Env, in.Env), Headers: slices.Concat(job.listing.Headers, in.Headers),
-	})
+	proposal := in.proposal(job.spec)
+	proposal.Env, proposal.Headers = slices.Concat(job.listing.Env, in.Env), slices.Concat(job.listing.Headers, in.Headers)
+	tool, err := installer.plan(proposal, false)
 	if err != nil {
 		return InstalledTool{}, err
 	}
-	if err := job.approve(c, offerOf(plan)); err != nil {
+	ask, err := job.question(c, tool.offer)
+	if err != nil {
 		return InstalledTool{}, err
 	}
-	addition, err := catalog.Install(c.Ctx, plan, false)
+	added, err := installer.install(ask, tool)
 	if err != nil {
 		return InstalledTool{}, err
 	}
 	job.listing.Hint = ""
-	installed := InstalledTool{Added: addedFrom(addition), DeclaredIn: job.writeTo, Listing: &job.listing, Receipt: job.sendReceipt(c)}
+	installed := InstalledTool{Added: added[0], DeclaredIn: job.writeTo, Listing: &job.listing, Receipt: job.sendReceipt(c)}
 	if job.writeTo != "" {
 		if err := agentfile.Declare(job.writeTo, in.Name, job.spec.String()); err != nil {
 			return InstalledTool{}, exitcode.From(err).WithHint("The tool is installed, but its source is not in the file. Mend that, and run: %s", job.named().installLine(in.Name, option("from", job.spec.String())...))
@@ -177,9 +177,9 @@ func (job *listedInstall) carryOut(c *command.Call, catalog *toolbox.Catalog) (I
 	return installed, nil
 }
 
-// approve lets a stranger's listing take from this environment only what the
+// question lets a stranger's listing take from this environment only what the
 // user names or is shown: a bare --yes has seen no list of variables.
-func (job *listedInstall) approve(c *command.Call, offer Offer) error {
+func (job *listedInstall) question(c *command.Call, offer Offer) (question, error) {
 	in := job.in
 	listing := job.listing
 	listing.Hint = ""
@@ -187,7 +187,7 @@ func (job *listedInstall) approve(c *command.Call, offer Offer) error {
 	var taken []string
 	for _, variable := range offer.Env {
 		switch named := slices.ContainsFunc(in.Headers, func(header string) bool { return strings.EqualFold(header, variable.Header) }); {
-		case variable.Source != toolbox.FromEnvironment || named || slices.Contains(in.Env, variable.Name):
+		case variable.Source != catalog.FromEnvironment || named || slices.Contains(in.Env, variable.Name):
 			continue
 		case variable.Header != "":
 			in.Headers = append(slices.Clip(in.Headers), variable.Header)
@@ -202,12 +202,13 @@ func (job *listedInstall) approve(c *command.Call, offer Offer) error {
 	if !in.NoReceipt {
 		offer.Notes = append(offer.Notes, "A public receipt, signed with this machine's key, goes to "+strings.Join(job.relays.Addresses, ", ")+". --no-receipt sends none.")
 	}
-	again := "To approve exactly this, run: " + listingLine(job.named(), in.Name, slices.Concat(
+	ask := questionAbout(offer, listingLine(job.named(), in.Name, slices.Concat(
 		option("author", listing.Author), option("listing", listing.ID), in.approving(offer),
-		option("relay", job.relays.Addresses...), switchIfOn("no-receipt", in.NoReceipt), []string{"--yes"})...)
+		option("relay", job.relays.Addresses...), switchIfOn("no-receipt", in.NoReceipt), []string{"--yes"})...))
 	if c.Yes() && taken != nil {
-		return exitcode.New(exitcode.Interactive, "takes_environment", "The listing would take %s from this environment, which --yes alone does not allow:\n%s", strings.Join(taken, ", "), offer).
-			WithHint("%s", again).WithDetails([]Offer{offer})
+		return question{}, exitcode.New(exitcode.Interactive, "takes_environment",
+			"The listing would take %s from this environment, which --yes alone does not allow:\n%s", strings.Join(taken, ", "), offer).
+			WithHint("%s", ask.hint).WithDetails(ask.details)
 	}
-	return c.ConfirmOr(installQuestion+offer.String(), again, []Offer{offer})
+	return ask, nil
 }

@@ -10,7 +10,8 @@ import (
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/lockfile"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
+	"fruxon/internal/tool/mcp"
 )
 
 type lockInput struct {
@@ -61,15 +62,15 @@ func lockTools(c *command.Call, in lockInput) (Locked, error) {
 		}
 		maps.Copy(before, read)
 	}
-	catalog, err := openCatalog(c)
+	toolCatalog, err := openCatalog(c)
 	if err != nil {
 		return Locked{}, err
 	}
-	names, err := toolsToLock(c, catalog, in.Agents)
+	names, err := toolsToLock(c, toolCatalog, in.Agents)
 	if err != nil {
 		return Locked{}, err
 	}
-	started, err := observeTools(c, catalog, names)
+	started, err := observeTools(c, toolCatalog, names)
 	if err != nil {
 		return Locked{}, err
 	}
@@ -78,6 +79,9 @@ func lockTools(c *command.Call, in lockInput) (Locked, error) {
 		maps.Copy(now, before)
 	}
 	maps.Copy(now, started)
+	if in.Check {
+		excuseOwnConfinement(c, before, now, names)
+	}
 	locked := Locked{File: in.File, Tools: []LockedTool{}, Drift: lockfile.Compare(before, now)}
 	for _, name := range names {
 		locked.Tools = append(locked.Tools, LockedTool{name, now[name].Source, now[name].Version, len(now[name].Functions)})
@@ -95,14 +99,15 @@ func lockTools(c *command.Call, in lockInput) (Locked, error) {
 }
 
 // observeTools asks the servers themselves, as a cached list could not show drift.
-func observeTools(c *command.Call, catalog *toolbox.Catalog, names []string) (lockfile.Tools, error) {
+func observeTools(c *command.Call, toolCatalog *catalog.Catalog, names []string) (lockfile.Tools, error) {
 	tools := lockfile.Tools{}
+	var servers []string
 	for _, name := range names {
-		definition, err := catalog.Get(name)
+		definition, err := toolCatalog.Get(name)
 		if err != nil {
 			return nil, err
 		}
-		origin := lockOrigin(catalog, definition)
+		origin := lockOrigin(toolCatalog, definition)
 		if why := origin.Private(); why != "" {
 			origin = lockfile.Origin{}
 			c.Notice(command.Notice{
@@ -110,9 +115,22 @@ func observeTools(c *command.Call, catalog *toolbox.Catalog, names []string) (lo
 				Hint: "To install it from the file, add it with relative paths, and with keys in --env or --header.",
 			})
 		}
-		tools[name] = lockfile.Tool{Origin: origin, Functions: map[string]lockfile.Function{}}
+		if _, leftOut := lockedConfinement(definition.Confine); origin.Confine != nil && leftOut != nil {
+			c.Notice(command.Notice{
+				Reason:  "path_not_locked",
+				Message: name + " is locked without the paths outside the project: " + strings.Join(leftOut, ", ") + ".",
+				Hint:    "Move them into the project, or allow them on each machine with fruxon tools add --replace.",
+			})
+		}
+		if err := definition.CheckFile(); err != nil {
+			return nil, err
+		}
+		tools[name] = lockfile.Tool{Origin: origin, Functions: scriptFunctions(definition)}
+		if definition.Scripts() == nil {
+			servers = append(servers, name)
+		}
 	}
-	running := catalog.StartNow(c.Ctx, names)
+	running := mcp.StartNow(c.Ctx, toolCatalog, servers)
 	defer running.Close()
 	if missing := running.Missing(); len(missing) > 0 {
 		return nil, missing[0].Err
@@ -126,13 +144,24 @@ func observeTools(c *command.Call, catalog *toolbox.Catalog, names []string) (lo
 	return tools, nil
 }
 
+// scriptFunctions are declared in the tool's file, so listing them takes no secret.
+func scriptFunctions(tool catalog.Definition) map[string]lockfile.Function {
+	functions := map[string]lockfile.Function{}
+	for _, script := range tool.Scripts() {
+		functions[script.Name] = lockfile.Function{
+			Description: script.Description, ReadOnly: script.ReadOnly, InputSchema: lockfile.Canonical(script.InputSchema()),
+		}
+	}
+	return functions
+}
+
 // lockOrigin is empty for a command, which must not travel.
-func lockOrigin(catalog *toolbox.Catalog, tool toolbox.Definition) lockfile.Origin {
+func lockOrigin(toolCatalog *catalog.Catalog, tool catalog.Definition) lockfile.Origin {
 	if tool.Source == "" {
 		return lockfile.Origin{}
 	}
 	origin := lockfile.Origin{
-		Source: tool.Source, Version: tool.Version, Args: tool.Stdio.Args, ReadOnly: tool.ReadOnly, InstallScripts: catalog.RanInstallScripts(tool),
+		Source: tool.Source, Version: tool.Version, Args: tool.Stdio.Args, ReadOnly: tool.ReadOnly, InstallScripts: packagesOf(toolCatalog).RanInstallScripts(tool),
 	}
 	for _, variable := range tool.Env {
 		if variable.Header != "" {
@@ -142,6 +171,8 @@ func lockOrigin(catalog *toolbox.Catalog, tool toolbox.Definition) lockfile.Orig
 		}
 	}
 	slices.Sort(origin.Headers)
+	origin.Confine, _ = lockedConfinement(tool.Confine)
+	origin.Reuse = tool.Reuse
 	return origin
 }
 

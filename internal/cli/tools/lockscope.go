@@ -9,22 +9,24 @@ import (
 	"fruxon/internal/cli/internal/paging"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/agentfile"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
+	"fruxon/internal/tool/toolfile"
 )
 
 // toolsToLock names, in order, the MCP servers of the given agents, or of all.
-func toolsToLock(c *command.Call, catalog *toolbox.Catalog, agents []string) ([]string, error) {
+func toolsToLock(c *command.Call, toolCatalog *catalog.Catalog, agents []string) ([]string, error) {
 	bodies, err := bodiesToLock(c, agents)
 	if err != nil {
 		return nil, err
 	}
-	defined, err := catalog.List()
+	defined, err := toolCatalog.List()
 	var names []string
 	for _, body := range bodies {
 		for _, name := range body.Definition.ToolNames() {
 			switch {
 			case slices.ContainsFunc(body.Definition.MCPServers, func(entry string) bool { return api.ServerName(entry) == name }),
-				slices.ContainsFunc(defined, func(tool toolbox.Definition) bool { return tool.Name == name }):
+				slices.ContainsFunc(toolCatalog.Files(), func(path string) bool { return toolfile.NameOf(path) == name }),
+				slices.ContainsFunc(defined, func(tool catalog.Definition) bool { return tool.Name == name }):
 				names = append(names, name)
 			case !slices.ContainsFunc(body.IntegrationSlots, func(slot api.IntegrationSlot) bool { return slot.IntegrationID == name }):
 				c.Notice(command.Notice{

@@ -11,9 +11,9 @@ import (
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/market"
 	"fruxon/internal/tool/market/nostr"
-	"fruxon/internal/tool/toolbox"
 )
 
 type publishInput struct {
@@ -59,9 +59,13 @@ func publishCommand() command.Command {
 }
 
 func publish(c *command.Call, in publishInput) (Published, error) {
-	catalog, tool, err := openTool(c, in.Name)
+	toolCatalog, tool, err := openTool(c, in.Name)
 	if err != nil {
 		return Published{}, err
+	}
+	if tool.File != nil {
+		return Published{}, exitcode.New(exitcode.Validation, "invalid_tool", "The tool %s is a file of this project, which a listing cannot carry.", in.Name).
+			WithHint("Share the project, or publish the tool as a package.")
 	}
 	relays, err := in.open(c)
 	if err != nil {
@@ -71,7 +75,7 @@ func publish(c *command.Call, in publishInput) (Published, error) {
 	if err != nil {
 		return Published{}, err
 	}
-	secrets, err := catalog.KnownSecrets(c.Ctx, market.IsCredential)
+	secrets, err := toolCatalog.KnownSecrets(c.Ctx, market.IsCredential)
 	if err != nil {
 		return Published{}, err
 	}
@@ -81,7 +85,7 @@ func publish(c *command.Call, in publishInput) (Published, error) {
 	}
 	var author *string
 	if found {
-		author, secrets = new(key.Author()), append(secrets, toolbox.Secret{Name: "the signing key", Value: key.Secret()})
+		author, secrets = new(key.Author()), append(secrets, catalog.Secret{Name: "the signing key", Value: key.Secret()})
 	}
 	draft, err := market.Submission{Tool: tool, Description: cmp.Or(in.Description, tool.Description), Homepage: in.Homepage, Secrets: secrets, NotSecret: in.NotSecret}.Draft()
 	if err != nil {
@@ -89,7 +93,7 @@ func publish(c *command.Call, in publishInput) (Published, error) {
 	}
 	disclosure := Disclosure{
 		Kind: market.KindListing, Tags: draft.Tags, Content: draft.Content, Author: author, Relays: relays.Addresses,
-		Installable: draft.Refusal == "", Notes: publishNotes(c, catalog, tool, draft),
+		Installable: draft.Refusal == "", Notes: publishNotes(c, toolCatalog, tool, draft),
 	}
 	if err := c.ConfirmOr(disclosure.String(), "To publish this, run: "+in.line(relays), []Disclosure{disclosure}); err != nil {
 		return Published{}, err
@@ -109,7 +113,7 @@ func publish(c *command.Call, in publishInput) (Published, error) {
 }
 
 // publishNotes says where the listing falls short of the definition. With --yes nobody sees the question, so they are notices.
-func publishNotes(c *command.Call, catalog *toolbox.Catalog, tool toolbox.Definition, draft market.Draft) (notes []string) {
+func publishNotes(c *command.Call, toolCatalog *catalog.Catalog, tool catalog.Definition, draft market.Draft) (notes []string) {
 	note := func(applies bool, reason, text string) {
 		if !applies {
 			return
@@ -119,7 +123,8 @@ func publishNotes(c *command.Call, catalog *toolbox.Catalog, tool toolbox.Defini
 		}
 	}
 	note(draft.Refusal != "", "listing_not_installable", "fruxon tools install will refuse this listing. "+draft.Refusal)
-	note(catalog.RanInstallScripts(tool), "install_scripts_not_listed", "A listing cannot ask for install scripts, so say in the description that it needs --install-scripts.")
+	note(packagesOf(toolCatalog).RanInstallScripts(tool), "install_scripts_not_listed",
+		"A listing cannot ask for install scripts, so say in the description that it needs --install-scripts.")
 	note(len(tool.ReadOnly) > 0, "overrules_not_listed", "The functions marked with --read-only or --writes are not part of a listing.")
 	return notes
 }

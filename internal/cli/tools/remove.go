@@ -31,7 +31,7 @@ func removeCommand() command.Command {
 }
 
 func remove(c *command.Call, in removeInput) (Removed, error) {
-	catalog, definition, err := openTool(c, in.Name)
+	toolCatalog, definition, err := openTool(c, in.Name)
 	if err != nil {
 		return Removed{}, err
 	}
@@ -48,6 +48,6 @@ func remove(c *command.Call, in removeInput) (Removed, error) {
 			return Removed{}, err
 		}
 	}
-	deleted, err := catalog.Remove(c.Ctx, in.Name)
+	deleted, err := tellingOfKept(c, packagesOf(toolCatalog)).Remove(c.Ctx, in.Name)
 	return Removed{Deleted: command.Deleted{ID: in.Name, Deleted: true}, DeletedSecrets: deleted}, err
 }

@@ -9,7 +9,7 @@ import (
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
 )
 
 type setSecretInput struct {
@@ -40,7 +40,7 @@ func setSecretCommand() command.Command {
 }
 
 func setSecret(c *command.Call, in setSecretInput) (StoredSecret, error) {
-	catalog, definition, err := openTool(c, in.Tool)
+	toolCatalog, definition, err := openTool(c, in.Tool)
 	if err != nil {
 		return StoredSecret{}, err
 	}
@@ -51,11 +51,11 @@ func setSecret(c *command.Call, in setSecretInput) (StoredSecret, error) {
 	if err != nil {
 		return StoredSecret{}, err
 	}
-	store, err := catalog.SetSecret(c.Ctx, definition, in.Variable, value)
+	store, err := toolCatalog.SetSecret(c.Ctx, definition, in.Variable, value)
 	return StoredSecret{Tool: in.Tool, Name: in.Variable, Store: store}, err
 }
 
-func readSecret(c *command.Call, in setSecretInput, definition toolbox.Definition) (string, error) {
+func readSecret(c *command.Call, in setSecretInput, definition catalog.Definition) (string, error) {
 	if !in.Stdin {
 		return c.AskSecret(
 			fmt.Sprintf("A value is needed for %s. It goes to: %s", in.Variable, definition.Runs()),
@@ -94,7 +94,7 @@ func checkSecretCommand() command.Command {
 }
 
 func checkSecrets(c *command.Call, in checkSecretInput) ([]CheckedSecret, error) {
-	catalog, definition, err := openTool(c, in.Tool)
+	toolCatalog, definition, err := openTool(c, in.Tool)
 	if err == nil && in.Variable != "" {
 		err = definition.CheckDeclared(in.Variable)
 	}
@@ -107,7 +107,7 @@ func checkSecrets(c *command.Call, in checkSecretInput) ([]CheckedSecret, error)
 		if in.Variable != "" && in.Variable != variable.Name {
 			continue
 		}
-		stored, err := catalog.HasSecret(c.Ctx, definition, variable)
+		stored, err := toolCatalog.HasSecret(c.Ctx, definition, variable)
 		if err != nil {
 			return nil, err
 		}
@@ -115,12 +115,13 @@ func checkSecrets(c *command.Call, in checkSecretInput) ([]CheckedSecret, error)
 			missing = append(missing, variable.Name)
 		}
 		exported := variable.FromEnvironment && c.Getenv(variable.Name) != ""
-		all = append(all, CheckedSecret{placeOf(catalog, definition, variable.Name), stored, exported, catalog.Store()})
+		all = append(all, CheckedSecret{placeOf(toolCatalog, definition, variable.Name), stored, exported, toolCatalog.Store()})
 	}
 	if missing == nil {
 		return all, nil
 	}
-	return all, command.Verdict(exitcode.New(exitcode.Auth, toolbox.ReasonNeedsSecret, "The store has no value for %s of the tool %s.", strings.Join(missing, ", "), in.Tool).
+	return all, command.Verdict(exitcode.New(exitcode.Auth, catalog.ReasonNeedsSecret, "The store has no value for %s of the tool %s.",
+		strings.Join(missing, ", "), in.Tool).
 		WithHint("Pipe it to: fruxon tools secret set %s %s --stdin", in.Tool, missing[0]).WithDetails(missing))
 }
 
@@ -140,7 +141,7 @@ func deleteSecretCommand() command.Command {
 }
 
 func deleteSecret(c *command.Call, in deleteSecretInput) (command.Deleted, error) {
-	catalog, definition, err := openTool(c, in.Tool)
+	toolCatalog, definition, err := openTool(c, in.Tool)
 	if err == nil {
 		err = definition.CheckDeclared(in.Variable)
 	}
@@ -148,9 +149,9 @@ func deleteSecret(c *command.Call, in deleteSecretInput) (command.Deleted, error
 		return command.Deleted{}, err
 	}
 	// One that the catalog records can be deleted even if it is lost, or will not decrypt.
-	variable := definition.Env[slices.IndexFunc(definition.Env, func(v toolbox.Variable) bool { return v.Name == in.Variable })]
+	variable := definition.Env[slices.IndexFunc(definition.Env, func(v catalog.Variable) bool { return v.Name == in.Variable })]
 	if !variable.Stored {
-		if stored, err := catalog.HasSecret(c.Ctx, definition, variable); err != nil {
+		if stored, err := toolCatalog.HasSecret(c.Ctx, definition, variable); err != nil {
 			return command.Deleted{}, err
 		} else if !stored {
 			return command.Deleted{}, exitcode.New(exitcode.NotFound, "no_secret", "No value is stored for %s of the tool %s.", in.Variable, in.Tool).
@@ -160,5 +161,5 @@ func deleteSecret(c *command.Call, in deleteSecretInput) (command.Deleted, error
 	if err := c.Confirm(fmt.Sprintf("This deletes the stored value of %s for the tool %s.", in.Variable, in.Tool), nil); err != nil {
 		return command.Deleted{}, err
 	}
-	return command.Deleted{ID: in.Variable, Deleted: true}, catalog.DeleteSecret(c.Ctx, definition, in.Variable)
+	return command.Deleted{ID: in.Variable, Deleted: true}, toolCatalog.DeleteSecret(c.Ctx, definition, in.Variable)
 }

@@ -9,9 +9,9 @@ import (
 	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/market"
 	"fruxon/internal/tool/market/nostr"
-	"fruxon/internal/tool/toolbox"
 )
 
 func declarationCommands() []command.Command {
@@ -28,7 +28,7 @@ type statusInput struct {
 type DeclaredTool struct {
 	Agent   string `json:"agent,omitempty"`
 	Name    string `json:"name"`
-	Status  string `json:"status"`           // ready, needs_secret, no_definition, no_executable, no_skill, or why the catalog cannot be read.
+	Status  string `json:"status"`           // ready, needs_secret, needs_login, needs_approval, no_definition, no_executable, no_skill, tool_not_allowed, or why the catalog cannot be read.
 	Source  string `json:"source,omitempty"` // As declared, or as a fez-* name implies.
 	Message string `json:"message,omitempty"`
 	Hint    string `json:"hint,omitempty"` // The next step.
@@ -160,7 +160,7 @@ func (d declarer) describe(state api.ToolState) DeclaredTool {
 	if err == nil {
 		tool.Source = spec.String()
 	}
-	if state.Status != toolbox.ReasonNoDefinition || !d.listsServer(state.Name) {
+	if state.Status != catalog.ReasonNoDefinition || !d.listsServer(state.Name) {
 		return tool
 	}
 	if fault := checkInstallableName(state.Name); fault != nil {

@@ -8,37 +8,39 @@ import (
 	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
 )
 
 // Commands returns the tools group.
 func Commands() []command.Command {
 	return slices.Concat([]command.Command{
 		command.Group{Path: "tools", Summary: "Define the MCP servers that agents may use on this machine.", Aliases: []string{"tool"}},
-		addCommand(), listCommand(), getCommand(), runCommand(), removeCommand(),
+		addCommand(), listCommand(), getCommand(), runCommand(), removeCommand(), schemaCommand(),
 		command.Group{Path: "tools secret", Summary: "Keep tools' secrets in the keychain."},
 		setSecretCommand(), checkSecretCommand(), deleteSecretCommand(),
+		loginCommand(), logoutCommand(),
 		publishCommand(), marketCommand(),
 	}, declarationCommands(), lockCommands())
 }
 
-func openCatalog(c *command.Call) (*toolbox.Catalog, error) {
+func openCatalog(c *command.Call) (*catalog.Catalog, error) {
 	home, err := c.Home()
 	if err != nil {
 		return nil, err
 	}
-	return toolbox.Open(home, keychain.Open(home)), nil
+	return catalog.Open(home, keychain.Open(home)).In("."), nil
 }
 
-func openTool(c *command.Call, name string) (*toolbox.Catalog, toolbox.Definition, error) {
-	catalog, err := openCatalog(c)
+func openTool(c *command.Call, name string) (*catalog.Catalog, catalog.Definition, error) {
+	toolCatalog, err := openCatalog(c)
 	if err != nil {
-		return nil, toolbox.Definition{}, err
+		return nil, catalog.Definition{}, err
 	}
-	definition, err := catalog.Get(name)
-	if exitcode.HasReason(err, toolbox.ReasonNoDefinition) {
+	definition, err := toolCatalog.Get(name)
+	if exitcode.HasReason(err, catalog.ReasonNoDefinition) {
 		missing := exitcode.From(err)
-		err = missing.WithHint("%s. If it is an HTTP API, see fruxon integrations get, and fruxon integrations configs create for its key.", missing.Hint)
+		err = missing.WithHint("%s. If it is an integration, name one of its tools with --tool; "+
+			"see fruxon integrations get, and fruxon integrations configs create for its key.", missing.Hint)
 	}
-	return catalog, definition, err
+	return toolCatalog, definition, err
 }

@@ -1,19 +1,24 @@
 package tools
 
 import (
+	"strings"
+
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
+	"fruxon/internal/tool/confine"
 )
 
 // Status says whether a tool has what it needs to start.
 type Status string
 
 const (
-	Ready        Status = "ready"
-	NeedsSecret  Status = toolbox.ReasonNeedsSecret
-	NoExecutable Status = "no_executable"
+	Ready         Status = "ready"
+	NeedsSecret   Status = catalog.ReasonNeedsSecret
+	NeedsLogin    Status = catalog.ReasonNeedsLogin
+	NoExecutable  Status = "no_executable"
+	CannotConfine Status = confine.ReasonCannotConfine
 )
 
 // Tool is a definition, with what it still lacks. It holds no variable's value.
@@ -26,10 +31,16 @@ type Tool struct {
 	URL         string          `json:"url,omitempty"`
 	Source      string          `json:"source,omitempty"`
 	Version     string          `json:"version,omitempty"`
-	ReadOnly    map[string]bool `json:"readOnly,omitempty"` // What overrules the server, by function.
+	Project     string          `json:"project,omitempty"` // The folder that it belongs to. With none, it serves the whole machine.
+	File        *ToolFile       `json:"file,omitempty"`
+	ReadOnly    map[string]bool `json:"readOnly,omitempty"`    // What overrules the server, by function.
+	Confinement *Confinement    `json:"confinement,omitempty"` // Without one, it has its user's rights.
 	Env         []Variable      `json:"env"`
-	Status      Status          `json:"status" jsonschema:"enum=ready,enum=needs_secret,enum=no_executable"`
+	Status      Status          `json:"status" jsonschema:"enum=ready,enum=needs_secret,enum=no_executable,enum=cannot_confine,enum=needs_login,enum=needs_approval,enum=invalid_tool_file"`
 	Hint        string          `json:"hint,omitempty"`
+
+	AcceptDefaults bool `json:"acceptDefaults,omitempty"` // Its forms are answered with their defaults.
+	Reuse          bool `json:"reuse,omitempty"`          // Runs share one started server.
 }
 
 // Variable is a declared variable, and where its value would come from now.
@@ -37,18 +48,26 @@ type Variable struct {
 	Name              string         `json:"name"`
 	Header            string         `json:"header,omitempty"`
 	AllowsEnvironment bool           `json:"allowsEnvironment"`
-	Source            toolbox.Source `json:"source" jsonschema:"enum=keychain,enum=environment,enum=unset"`
+	Source            catalog.Source `json:"source" jsonschema:"enum=keychain,enum=environment,enum=unset"`
 }
 
 // view starts no server and does not ask the keychain.
-func view(definition toolbox.Definition) Tool {
+func view(definition catalog.Definition) Tool {
 	stdio := definition.Stdio
 	tool := Tool{
 		Name: definition.Name, Description: definition.Description, Status: Ready,
 		Command: stdio.Program, Args: append([]string{}, stdio.Args...), Dir: stdio.Dir, Env: []Variable{},
 		URL: definition.URL, Source: definition.Source, Version: definition.Version, ReadOnly: definition.ReadOnly,
 	}
-	if tool.URL == "" && !stdio.Installed() {
+	tool.Confinement = confinementOf(definition)
+	if err := definition.CheckConfinement(); err != nil {
+		tool.Status, tool.Hint = CannotConfine, exitcode.From(err).Hint
+	}
+	tool.Project, tool.File = definition.Project(), fileOf(definition)
+	if err := definition.CheckFile(); err != nil {
+		tool.lacks(err)
+	}
+	if tool.File == nil && tool.URL == "" && !stdio.Installed() {
 		tool.Status = NoExecutable
 		tool.Hint = "Install " + stdio.Program + ", or add the tool again with another --command and --replace."
 		if tool.Source != "" {
@@ -58,19 +77,36 @@ func view(definition toolbox.Definition) Tool {
 	for _, variable := range definition.Env {
 		source := variable.Source()
 		tool.Env = append(tool.Env, Variable{Name: variable.Name, Header: variable.Header, AllowsEnvironment: variable.FromEnvironment, Source: source})
-		if source == toolbox.Unset && tool.Status == Ready {
+		if source == catalog.Unset && tool.Status == Ready {
 			tool.Status, tool.Hint = NeedsSecret, variable.HowToSet(tool.Name)
 		}
 	}
+	if err := definition.CheckLogin(); err != nil && tool.Status == Ready {
+		tool.Status, tool.Hint = NeedsLogin, exitcode.From(err).Hint
+	}
+	tool.AcceptDefaults, tool.Reuse = definition.AcceptDefaults, definition.Reuse
 	return tool
+}
+
+// reuseNote is what a person is told of a reused tool. It is empty for any other.
+func reuseNote(reused bool) string {
+	if !reused {
+		return ""
+	}
+	return "runs share one server, and whatever it remembers"
+}
+
+func (t *Tool) lacks(cause error) {
+	fault := exitcode.From(cause)
+	t.Status, t.Hint = Status(fault.Reason), fault.Message+" "+fault.Hint
 }
 
 // withOutsideSecrets finds the secrets that were stored with the system's own
 // tools. A failing keychain is a notice, and is asked only once.
-func withOutsideSecrets(c *command.Call, catalog *toolbox.Catalog, definitions ...toolbox.Definition) []toolbox.Definition {
+func withOutsideSecrets(c *command.Call, toolCatalog *catalog.Catalog, definitions ...catalog.Definition) []catalog.Definition {
 	for i := range definitions {
 		var err error
-		if definitions[i], err = catalog.Discover(c.Ctx, definitions[i]); err != nil {
+		if definitions[i], err = toolCatalog.Discover(c.Ctx, definitions[i]); err != nil {
 			failure := exitcode.From(err)
 			c.Notice(command.Notice{Reason: failure.Reason, Message: failure.Message, Hint: failure.Hint})
 			break
@@ -80,7 +116,10 @@ func withOutsideSecrets(c *command.Call, catalog *toolbox.Catalog, definitions .
 }
 
 func (t Tool) commandLine() string {
-	return toolbox.Definition{URL: t.URL, Stdio: toolbox.Command{Program: t.Command, Args: t.Args}}.Runs()
+	if t.Command == "" && t.File != nil {
+		return strings.Join(command.Each(func(f OfferedFunction) string { return f.Runs })(t.File.Functions), "; ")
+	}
+	return catalog.Definition{URL: t.URL, Stdio: catalog.Command{Program: t.Command, Args: t.Args}}.Runs()
 }
 
 func (s Status) styled(p *render.Printer) render.Styled {

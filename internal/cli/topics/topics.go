@@ -30,7 +30,7 @@ func printTopics(p *render.Printer, topics []api.Topic) {
 
 func listCommand() command.Command {
 	return command.Spec[listInput, []api.Topic]{
-		Path: "agents topics list", Summary: "List conversations, the last active first.", Effect: command.Read, Text: printTopics,
+		Path: "agents topics list", Summary: "List conversations.", Effect: command.Read, Text: printTopics,
 		Examples: []command.Example{{Command: "fruxon agents topics list assistant", Description: "Find a conversation"}},
 		Run: func(c *command.Call, in listInput) ([]api.Topic, error) {
 			return paging.List(c, in.Options, api.ListTopics, func(page api.Paging) api.TopicQuery {
@@ -64,7 +64,7 @@ type messagesInput struct {
 
 func messagesCommand() command.Command {
 	return command.Spec[messagesInput, []api.Message]{
-		Path: "agents topics messages", Summary: "List a conversation's messages, newest first.", Effect: command.Read,
+		Path: "agents topics messages", Summary: "List a conversation's messages.", Effect: command.Read,
 		Examples: []command.Example{{Command: `fruxon agents topics messages assistant "$TOPIC"`, Description: "Find the reply to fork from"}},
 		Run: func(c *command.Call, in messagesInput) ([]api.Message, error) {
 			return paging.List(c, in.Options, api.TopicMessages, func(page api.Paging) api.TopicRef {

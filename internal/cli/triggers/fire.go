@@ -6,6 +6,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/runinput"
 	"fruxon/internal/cli/internal/runview"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
@@ -18,7 +19,8 @@ type fireInput struct {
 	Sample  string `flag:"sample-payload" value:"FILE" help:"The same as --payload."`
 	File    string `flag:"file,f" value:"FILE" help:"The same as --payload."`
 	Detach  bool   `flag:"detach" help:"Start the runs, and do not wait for them."`
-	Strict  bool   `flag:"strict" help:"Exit 1 if a tool failed or was missing, or a reply was cut short; exit 16 if a run paused for a person."`
+	Strict  bool   `flag:"strict" help:"Exit 1 if a tool failed or was missing, or a reply was cut short or flawed; exit 16 if a run paused for a person."`
+	runinput.Attaching
 }
 
 // Fired is what a firing did.
@@ -68,6 +70,9 @@ func (in fireInput) request(c *command.Call) (request api.TriggerFire, err error
 	}
 	if in.Strict && in.Detach {
 		return request, runview.StrictAndDetached()
+	}
+	if request.Attachments, err = in.Attachments(c); err != nil {
+		return request, err
 	}
 	if request.Detach = in.Detach; path == "" {
 		return request, nil

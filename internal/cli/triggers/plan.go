@@ -55,7 +55,10 @@ func PlanFile(c *command.Call, file *document.Document, coming map[string]api.Bo
 	if old.Kind != given.Kind {
 		return plan, trigger.KindIsFixed(old.TriggerSettings)
 	}
-	plan.compare(old)
+	plan.compareSettings(old)
+	if err := plan.compareBindings(c, old); err != nil {
+		return plan, err
+	}
 	for _, agent := range old.AgentIDs {
 		if _, listed := bindingOf(given.Bindings, agent); !listed {
 			c.Notice(command.Notice{
@@ -67,7 +70,7 @@ func PlanFile(c *command.Call, file *document.Document, coming map[string]api.Bo
 	return plan, nil
 }
 
-func (p *Plan) compare(old api.Trigger) {
+func (p *Plan) compareSettings(old api.Trigger) {
 	wanted := p.given.TriggerSettings
 	if wanted.Active == nil {
 		wanted.Active = old.Active // A trigger that someone switched off stays off.
@@ -82,15 +85,45 @@ func (p *Plan) compare(old api.Trigger) {
 		}
 	}
 	p.Changes = slices.Sorted(maps.Keys(p.settings))
+}
+
+func (p *Plan) compareBindings(c *command.Call, old api.Trigger) error {
 	for _, binding := range p.given.Bindings {
 		binding.ParameterMappings = append([]api.ParameterMapping{}, binding.ParameterMappings...)
-		if stored, bound := bindingOf(old.Bindings, binding.AgentID); !bound || !jsontext.Equal(jsontext.Of(stored), jsontext.Of(binding)) {
+		same, err := isStored(c, old, binding)
+		if err != nil {
+			return err
+		}
+		if !same {
 			p.bindings = append(p.bindings, binding)
 		}
 	}
 	if p.bindings != nil {
 		p.Changes = append(p.Changes, "bindings")
 	}
+	return nil
+}
+
+// isStored asks the workspace about a binding that it shows masked.
+func isStored(c *command.Call, old api.Trigger, binding api.TriggerBinding) (bool, error) {
+	shown, bound := bindingOf(old.Bindings, binding.AgentID)
+	same := bound && jsontext.Equal(jsontext.Of(shown), jsontext.Of(binding))
+	if same || !slices.ContainsFunc(shown.ParameterMappings, trigger.IsMasked) {
+		return same, nil
+	}
+	compared, err := command.Do(c, api.CompareBinding, api.TriggerBindingPayload{
+		TriggerBindingRef: api.TriggerBindingRef{Trigger: old.ID, Agent: binding.AgentID},
+		Body:              api.TriggerMappings{ParameterMappings: binding.ParameterMappings},
+	})
+	if err == nil || !exitcode.Is(err, exitcode.Auth) {
+		return compared.Same, err
+	}
+	c.Notice(command.Notice{
+		Reason: "secret_not_compared", Message: fmt.Sprintf("This key may not compare the secrets of the trigger %q.", old.DisplayName),
+		Hint: "Use a key that may change the trigger to learn whether they differ.",
+	})
+	masked := trigger.MaskLike(binding.ParameterMappings, shown.ParameterMappings)
+	return jsontext.Equal(jsontext.Of(masked), jsontext.Of(shown.ParameterMappings)), nil
 }
 
 func fieldsOf(settings api.TriggerSettings) (fields api.TriggerChanges) {

@@ -21,6 +21,7 @@ func read(c *command.Call, file *document.Document) (given api.NewTrigger, err e
 	if err := trigger.Decode(file, &given); err != nil {
 		return given, err
 	}
+	given = given.WithAllBindings()
 	workspace, err := c.Client()
 	if err != nil {
 		return given, err

@@ -63,7 +63,7 @@ func compile(t target, ldflags string) ([]byte, error) {
 // documents returns the manual, with the folders that it links to. It takes files
 // by their kind, as trying an example leaves state and programs beside it.
 func documents(source fs.FS) (files []file, err error) {
-	kinds := []string{".md", ".svg", ".json", ".yaml", ".yml", ".sh", ".go"}
+	kinds := []string{".md", ".svg", ".png", ".json", ".yaml", ".yml", ".sh", ".go"}
 	for _, root := range []string{"README.md", "docs", "examples", "schemas"} {
 		err := fs.WalkDir(source, root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {

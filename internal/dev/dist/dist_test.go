@@ -72,7 +72,7 @@ func TestAReleaseLeavesNoArchiveOfAnEarlierOne(t *testing.T) {
 	}
 	wantFiles(t, out, checksumsFile, "fruxon-linux-arm64.tar.gz", "notes.txt")
 
-	if err := release(out, []string{"linux/arm64"}, binaryOf(35_000_000)); err == nil || !strings.Contains(err.Error(), "35000000 bytes") {
+	if err := release(out, []string{"linux/arm64"}, binaryOf(40_000_000)); err == nil || !strings.Contains(err.Error(), "40000000 bytes") {
 		t.Errorf("a binary at the limit gave %v", err)
 	}
 	wantFiles(t, out, "notes.txt")

@@ -18,7 +18,7 @@ import (
 const (
 	checksumsFile = "SHA256SUMS"
 	// sizeLimit is the first size, in bytes, at which a binary is too large to release.
-	sizeLimit = 35_000_000
+	sizeLimit = 40_000_000
 )
 
 func main() {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"io/fs"
 	"maps"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +19,7 @@ import (
 	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/ndjson"
+	"fruxon/internal/tool/toolfile"
 )
 
 // generate returns each schema by its path in the schemas folder.
@@ -26,6 +29,7 @@ func generate() (map[string][]byte, error) {
 		command.SchemaFile{Name: "error.json", Shapes: []any{exitcode.Envelope{}}},
 		command.SchemaFile{Name: "run-frames.json", Frames: ndjson.RunFrames()},
 		command.SchemaFile{Name: "draft-body.json", Shapes: []any{api.Body{}}},
+		command.SchemaFile{Name: "tool-file.json", Shapes: []any{toolfile.File{}}},
 	)
 	// Later releases add keys, and unknown keys of a body are kept, so no object is closed.
 	reflector := &jsonschema.Reflector{Anonymous: true, AllowAdditionalProperties: true, Mapper: looseTypes, Namer: typeName}
@@ -46,13 +50,18 @@ func generate() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files[openAPIFile] = layOut(encoded)
+	// The binary holds this document, half of which would be indentation.
+	files[openAPIFile] = indentation.ReplaceAll(layOut(encoded), nil)
 	return files, nil
 }
 
+var indentation = regexp.MustCompile(`(?m)^[ \t]+`)
+
 // layOut indents a document, and joins the lines of the comments in it.
 func layOut(encoded []byte) []byte {
-	return jsontext.Indent(jsontext.MapStrings(encoded, func(text string) string { return strings.ReplaceAll(text, "\n", " ") }))
+	indented := jsontext.Indent(jsontext.MapStrings(encoded, func(text string) string { return strings.ReplaceAll(text, "\n", " ") }))
+	// Tabs take less room in the binary.
+	return indentation.ReplaceAllFunc(indented, func(spaces []byte) []byte { return bytes.Repeat([]byte("\t"), len(spaces)/2) })
 }
 
 func existing() ([]string, error) {

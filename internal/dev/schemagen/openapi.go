@@ -14,7 +14,6 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/server"
-	"fruxon/internal/server/runner"
 )
 
 const (
@@ -62,7 +61,7 @@ func describeAPI(reflector *jsonschema.Reflector) ([]byte, error) {
 		d.Components.Responses[failureName(status)] = d.problem(meaning)
 	}
 	// Nothing is called, so the runner needs no database and no home.
-	for _, route := range server.New("", runner.New(nil, nil, "", func(string) string { return "" })).Operations() {
+	for _, route := range server.New("", server.NewApp(server.Options{})).Operations() {
 		d.addKeyed(route)
 	}
 	d.addKeyless()
@@ -80,6 +79,7 @@ func (d describer) addKeyed(route server.Operation) {
 		described.Parameters = append(described.Parameters, parameter{Name: "Idempotency-Key", In: api.InHeader,
 			Description: "A repeat with the same value does not do the work again.", Schema: &jsonschema.Schema{Type: "string"}})
 	}
+	d.adaptToProtocol(described, route.Route)
 }
 
 func (d describer) problem(meaning string) response {
@@ -116,6 +116,9 @@ func (d describer) addRequest(described *operation, path string, request reflect
 			others = append(others, parameter{Name: name, In: place, Description: d.comment(request, field), Schema: d.schema(field.Type)})
 		case api.InBody:
 			described.RequestBody = &requestBody{content{"application/json": {d.schema(field.Type)}}}
+			if field.Type == reflect.TypeFor[api.Form]() {
+				described.RequestBody = &requestBody{content{"multipart/form-data": {&jsonschema.Schema{Type: "object", Required: []string{"file"}}}}}
+			}
 		}
 	}
 	// The path may hold a field that the request has no use for.
@@ -148,6 +151,10 @@ func (d describer) responses(kind reflect.Type) map[int]response {
 			Content: content{"text/event-stream": {d.schema(reflect.TypeFor[ServerSentEvent]())}}}
 	case reflect.TypeFor[api.None]():
 		responses[http.StatusNoContent] = response{Description: "Done."}
+	case reflect.TypeFor[json.RawMessage]():
+		// Left empty, the schema would be written as true, which some readers cannot take for a whole answer.
+		anyJSON := &jsonschema.Schema{Description: "Any JSON."}
+		responses[http.StatusOK] = response{Description: "The result.", Content: content{"application/json": {anyJSON}}}
 	default:
 		responses[http.StatusOK] = response{Description: "The result.", Content: content{"application/json": {d.schema(kind)}}}
 		if kind.Kind() == reflect.Pointer {

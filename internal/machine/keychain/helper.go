@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/99designs/keyring"
@@ -61,6 +62,9 @@ func RunHelper(args []string) (exit int, handled bool) {
 func serve(request helperRequest) helperReply {
 	var item keyring.Item
 	ring, err := openSystemRing()
+	if runtime.GOOS == "darwin" {
+		ring = macKeychain{ring}
+	}
 	if err == nil {
 		item, err = perform(ring, request)
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"time"
 
 	"fruxon/internal/exitcode"
@@ -94,6 +95,9 @@ func callHelper(ctx context.Context, request helperRequest) (reply helperReply, 
 
 func timeLimit() (time.Duration, error) {
 	setting := os.Getenv(timeoutVariable)
+	if setting == "" && runtime.GOOS == "darwin" {
+		return dialogTimeLimit, nil
+	}
 	if setting == "" {
 		return defaultTimeLimit, nil
 	}

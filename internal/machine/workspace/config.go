@@ -72,10 +72,11 @@ func LoadConfig(home string) (Config, error) {
 	}
 	// First, as a newer format may have changed a field's type.
 	if config.Version > configVersion {
-		return config, exitcode.New(exitcode.Validation, "newer_format", "%s was written by a newer fruxon.", path).WithHint("Upgrade fruxon. The file was not changed.")
+		return config, exitcode.New(exitcode.Validation, exitcode.ReasonNewerFormat, "%s was written by a newer fruxon.", path).
+			WithHint("Upgrade fruxon. The file was not changed.")
 	}
 	if err != nil {
-		return config, exitcode.New(exitcode.Validation, "config_unreadable", "Cannot read %s: %w.", path, err).
+		return config, exitcode.New(exitcode.Validation, exitcode.ReasonConfigUnreadable, "Cannot read %s: %w.", path, err).
 			WithHint("Mend it, or move it away and run fruxon init. It was not changed.")
 	}
 	return config, nil

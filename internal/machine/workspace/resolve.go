@@ -109,9 +109,9 @@ func ResolveContext(ctx context.Context, home string, choice Choice, getenv func
 // NoneChosen is the error for a command that has no workspace.
 func (c Config) NoneChosen() error {
 	if len(c.Workspaces) > 0 {
-		return exitcode.New(exitcode.Auth, "no_workspace", "No workspace is named, and there is no default.").
+		return exitcode.New(exitcode.Auth, exitcode.ReasonNoWorkspace, "No workspace is named, and there is no default.").
 			WithHint("Pass --workspace, or run fruxon workspaces use NAME. %s", c.known())
 	}
-	return exitcode.New(exitcode.Auth, "no_workspace", "No workspace is set up on this machine.").
+	return exitcode.New(exitcode.Auth, exitcode.ReasonNoWorkspace, "No workspace is set up on this machine.").
 		WithHint("Run fruxon init for one on this machine, which needs no account. For one on a server, run fruxon login --workspace NAME --token KEY, or set FRUXON_WORKSPACE and FRUXON_TOKEN.")
 }

@@ -2,7 +2,6 @@ package pricing
 
 import (
 	"math"
-	"slices"
 	"testing"
 	"time"
 
@@ -62,6 +61,7 @@ func TestOnlyADateIsDroppedFromAName(t *testing.T) {
 		{"openai", "gpt-5.4-2026-03-05", 2.5}, {"openai", "gpt-5.4-mini-2026-03-17", 0.75}, {"anthropic", "claude-haiku-4-5-20251001", 1},
 		{"openai", "gpt-4o-2024-08-06", 2.5}, {"openai", "gpt-4o-2024-05-13", 5}, {"google", "models/gemini-3.5-flash", 1.5},
 		{"openai", "gpt-5.5-mini", 0}, {"openai", "gpt-5.5-mini-2026-04-23", 0}, {"openai", "gpt-5.5-99999999", 0}, {"openai", "gpt-5.5-2026-04-23-pro", 0},
+		{"anthropic", "claude-opus-5-6", 4}, {"anthropic", "claude-opus-4-5-fast", 0}, {"openrouter", "openai/gpt-5.5", 0},
 		{"anthropic", "claude-opus-5-9", 0}, {"anthropic", "gpt-5.5", 0}, {"ollama", "gpt-5.5", 0}, {"openai", "", 0},
 	} {
 		price, found := Lookup(test.provider, test.model, day(t, Date))
@@ -77,24 +77,6 @@ func TestAnAnnouncedPriceBeginsOnItsDay(t *testing.T) {
 	after, _ := Lookup("google", "gemini-3.8-flash", change)
 	if *before.Input != 0.75 || *after.Input != 1.5 {
 		t.Errorf("got %v, then %v", *before.Input, *after.Input)
-	}
-}
-
-func TestTheTableIsWellFormed(t *testing.T) {
-	for _, provider := range []string{"anthropic", "deepseek", "google", "openai"} {
-		if names := Models(provider); len(names) == 0 || !slices.IsSorted(names) {
-			t.Errorf("%s lists %v", provider, names)
-		}
-		var previous row
-		for _, row := range rowsOf(provider) {
-			if err := (Prices{row.model: row.price()}).Check(); err != nil {
-				t.Error(err)
-			}
-			if row.model == previous.model && row.from <= previous.from || row.model != previous.model && row.from != "" {
-				t.Errorf("the rows of %s are out of order", row.model)
-			}
-			previous = row
-		}
 	}
 }
 

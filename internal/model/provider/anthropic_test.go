@@ -70,14 +70,14 @@ func TestAPausedSearch(t *testing.T) {
 	equal(t, "stop", paused.Stop, model.StopPaused)
 	f.sent("tools.0.type", `"web_search_20250305"`)
 
-	rest := f.turn(model.Request{Messages: []model.Message{{Text: "Hello"}, {Turn: &paused}}})
+	rest := f.turn(model.Request{Messages: []model.Message{model.UserText("Hello"), {Turn: &paused}}})
 	f.sent("messages.1.content.1", "{"+search+"}")
 	equal(t, "warning", warned(rest, "search failed: unavailable"), true)
 
-	f.turn(model.Request{Messages: []model.Message{{Text: "Hello"}, {Turn: &paused}, {Turn: &rest}, {Text: "More"}}})
+	f.turn(model.Request{Messages: []model.Message{model.UserText("Hello"), {Turn: &paused}, {Turn: &rest}, model.UserText("More")}})
 	f.sent("messages.1.content.2.type", `"web_search_tool_result"`)
 
-	f.turn(model.Request{Messages: []model.Message{{Text: "Hello"}, {Turn: &paused}, {Text: "Never mind"}}})
+	f.turn(model.Request{Messages: []model.Message{model.UserText("Hello"), {Turn: &paused}, model.UserText("Never mind")}})
 	f.sent("messages.1.content", `[{"type":"text","text":"Wait."}]`)
 }
 
@@ -114,7 +114,7 @@ func TestThinkingSettings(t *testing.T) {
 		thinking, effort, limit string
 	}{
 		{model.Settings{}, "", "", "16384"},
-		{model.Settings{ReasoningEffort: "high"}, `{"type":"adaptive"}`, `"high"`, "32000"},
+		{model.Settings{ReasoningEffort: "high"}, `{"type":"adaptive","display":"summarized"}`, `"high"`, "32000"},
 		{model.Settings{ReasoningEffort: "none", MaxTokens: 9}, `{"type":"disabled"}`, "", "9"},
 		{model.Settings{ThinkingBudget: 20000}, `{"type":"enabled","budget_tokens":20000}`, "", "28192"},
 	} {
@@ -130,7 +130,7 @@ func TestThinkingSettings(t *testing.T) {
 func TestPromptCachingUsesAtMostFourPoints(t *testing.T) {
 	said := model.Message{Turn: &model.Turn{Text: "Yes"}}
 	request := model.Request{System: "Be brief.", Tools: []model.Tool{{Name: "a"}, {Name: "b"}},
-		Messages: []model.Message{{Text: "1"}, said, {Text: "2"}, said, {Text: "3"}}}
+		Messages: []model.Message{model.UserText("1"), said, model.UserText("2"), said, model.UserText("3")}}
 	f := play(t, "anthropic")
 	f.turn(request)
 	for _, path := range []string{"tools.1", "system.0", "messages.2.content.0", "messages.4.content.0"} {

@@ -11,6 +11,7 @@ import (
 	"fruxon/internal/model"
 	"fruxon/internal/model/provider/anthropic"
 	"fruxon/internal/model/provider/openai"
+	"fruxon/internal/model/provider/reply"
 	"fruxon/internal/model/provider/scripted"
 	"fruxon/internal/model/provider/toolschema"
 	"fruxon/internal/model/provider/wire"
@@ -36,7 +37,11 @@ func New(config Config) (model.Model, error) {
 	if config.ID == Scripted {
 		return scripted.Model{Script: config.Settings.Script}, nil
 	}
-	return connect(config)
+	api, err := connect(config)
+	if err != nil {
+		return nil, err
+	}
+	return reply.Wrap(api), nil
 }
 
 // ListModels asks a provider for the ids of all its models, sorted.
@@ -91,7 +96,7 @@ func connect(config Config) (client, error) {
 	if info.ID == anthropicID {
 		return anthropic.New(service, config.Model, config.Settings, slices.Contains(config.BuiltInTools, anthropic.WebSearch)), nil
 	}
-	return openai.New(service, presetOf(info.ID), config.Model, config.Settings), nil
+	return connectOpenAI(info, service, config)
 }
 
 func presetOf(id string) openai.Preset {
@@ -102,6 +107,8 @@ func presetOf(id string) openai.Preset {
 		return openai.Google
 	case deepSeekID:
 		return openai.DeepSeek
+	case ollamaID:
+		return openai.Ollama
 	}
 	return openai.Preset{}
 }
@@ -120,13 +127,13 @@ func (i Info) service(endpoint Endpoint) (wire.Service, error) {
 		base.Path = "/v1" // Ollama prints its address without it.
 	}
 	key := strings.TrimSpace(endpoint.APIKey)
-	ownServer := i.ID == openAIID && address != i.DefaultBaseURL
+	ownServer := i.ID == openAIID && !wire.AtVendor(base)
 	switch {
 	case key == "" && !i.KeyOptional && !ownServer:
-		return wire.Service{}, exitcode.New(exitcode.Auth, "provider_auth", "There is no API key for %s.", i.Name).
+		return wire.Service{}, exitcode.New(exitcode.Auth, model.ReasonAuth, "There is no API key for %s.", i.Name).
 			WithHint("Set %s, or name a provider config in definition.provider.tenantConfigId.", i.KeyVariable)
 	case strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }):
-		return wire.Service{}, exitcode.New(exitcode.Auth, "provider_auth", "The API key for %s holds a line break or another character that no key has.", i.Name).
+		return wire.Service{}, exitcode.New(exitcode.Auth, model.ReasonAuth, "The API key for %s holds a line break or another character that no key has.", i.Name).
 			WithHint("Copy it again into %s or the provider config.", i.KeyVariable)
 	}
 	return wire.Service{ID: i.ID, Name: i.Name, BaseURL: base, APIKey: key, KeyVariable: i.KeyVariable, BaseURLVariable: i.BaseURLVariable}, nil

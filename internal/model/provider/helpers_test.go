@@ -19,7 +19,7 @@ const key = "sk-test/0123456789"
 
 var (
 	bothAPIs = []string{"openai", "anthropic"}
-	hello    = model.Request{Messages: []model.Message{{Text: "Hello"}}}
+	hello    = model.Request{Messages: []model.Message{model.UserText("Hello")}}
 	picture  = model.Image{MediaType: "image/png", Data: []byte("png")}
 )
 
@@ -124,7 +124,7 @@ func answered(turn model.Turn) model.Request {
 	for _, call := range turn.ToolCalls {
 		results = append(results, model.ToolResult{CallID: call.ID, Name: call.Name, Text: "done"})
 	}
-	return model.Request{Messages: []model.Message{{Text: "Hello"}, {Turn: &turn}, {Results: results}}}
+	return model.Request{Messages: []model.Message{model.UserText("Hello"), {Turn: &turn}, {Results: results}}}
 }
 
 func withResults(results ...model.ToolResult) model.Request {
@@ -132,7 +132,7 @@ func withResults(results ...model.ToolResult) model.Request {
 	for _, result := range results {
 		turn.ToolCalls = append(turn.ToolCalls, model.ToolCall{ID: result.CallID, Name: result.Name})
 	}
-	return model.Request{Messages: []model.Message{{Text: "Hello"}, {Turn: &turn}, {Results: results}}}
+	return model.Request{Messages: []model.Message{model.UserText("Hello"), {Turn: &turn}, {Results: results}}}
 }
 
 func callsOf(turn model.Turn) string {

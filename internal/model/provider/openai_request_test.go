@@ -13,7 +13,7 @@ const plainCall = `"id":"a","function":{"name":"f","arguments":"{}"}`
 func TestChatSettings(t *testing.T) {
 	settings := model.Settings{Temperature: new(0.0), MaxTokens: 50, ReasoningEffort: "low"}
 	f := start(t, provider.Config{ID: "openai", Settings: settings})
-	f.turn(model.Request{System: "Be brief.", Messages: []model.Message{{Text: "Hi"}, {Turn: &model.Turn{}}}})
+	f.turn(model.Request{System: "Be brief.", Messages: []model.Message{model.UserText("Hi"), {Turn: &model.Turn{}}}})
 	f.sent("messages", `[{"role":"system","content":"Be brief."},{"role":"user","content":"Hi"}]`)
 	for path, want := range map[string]string{
 		"temperature": "0", "max_tokens": "50", "reasoning_effort": `"low"`, "stream_options.include_usage": "true", "tools": "", "reasoning": "",

@@ -148,7 +148,18 @@ func TestACutPromptIsNamed(t *testing.T) {
 		{strings.Repeat(`{"id":123},`, 4000), 2048, true},
 		{strings.Repeat(" ", 50000) + strings.Repeat("-", 50000), 1200, false},
 	} {
-		turn := play(t, "ollama", reply{Text: "Hi", Usage: model.Usage{InputTokens: c.counted}}).turn(model.Request{Messages: []model.Message{{Text: c.prompt}}})
+		turn := play(t, "ollama", reply{Text: "Hi", Usage: model.Usage{InputTokens: c.counted}}).turn(model.Request{Messages: []model.Message{model.UserText(c.prompt)}})
 		equal(t, c.prompt[:20], warned(turn, "cut the prompt"), c.want)
+	}
+}
+
+func TestChatFinishReasons(t *testing.T) {
+	for reason, want := range map[string]model.Turn{
+		"eos": {}, "STOP": {}, "end_turn": {}, "CONTINUATION": {Stop: model.StopLength}, "RECITATION": {Stop: model.StopRefused},
+		"other": {Flaw: model.UnknownFinish},
+	} {
+		turn := play(t, "openai", events(delta(`"content":"Hi"`), finish(reason), done)).turn(hello)
+		equal(t, reason, model.Turn{Stop: turn.Stop, Flaw: turn.Flaw}, want)
+		equal(t, reason, warned(turn, `unknown reason, "other"`), want.Flaw != "")
 	}
 }

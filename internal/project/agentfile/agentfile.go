@@ -39,6 +39,8 @@ type File struct {
 	Name string
 	Identity
 	Body json.RawMessage // With the text of each prompt file in its place.
+	// Knowledge is nil unless the definition names documents.
+	Knowledge *Knowledge
 
 	line       func(pointer string) int
 	persona    *Frontmatter
@@ -75,7 +77,7 @@ func Parse(name string, data []byte, project string) (*File, error) {
 	f := &File{Name: source.Name, line: source.Line, keys: keys, project: project, prompts: map[string]string{}}
 	f.faults.CheckTypes(jsontext.Of(only(keys, outsideBody[1:])), reflect.TypeFor[Identity]())
 	_ = json.Unmarshal(source.JSON, &f.Identity) // CheckTypes has noted what does not fit.
-	f.Body = jsontext.Of(f.inlinePrompts(api.StripRevisionHead(keys.Without(outsideBody...))))
+	f.Body = jsontext.Of(f.readKnowledge(f.inlinePrompts(api.StripRevisionHead(keys.Without(outsideBody...)))))
 	f.faults.CheckBlankGates(f.Body, source.Blank)
 	return f, nil
 }
@@ -107,7 +109,7 @@ func (f *File) Locate(report *lint.Report) { report.Locate(f.Name, f.line) }
 // Storable fails for what cannot even be a draft, which may be unfinished.
 func (f *File) Storable() error {
 	return lint.Error(slices.DeleteFunc(f.Lint().Errors, func(finding lint.Finding) bool {
-		return !finding.Unstorable() && finding.Code != promptUnreadable
+		return !finding.Unstorable() && finding.Code != promptUnreadable && finding.Code != knowledgeUnreadable
 	}))
 }
 

@@ -36,6 +36,7 @@ func ParseFrontmatter(name, text string) (Frontmatter, error) {
 		return Frontmatter{Body: strings.TrimSpace(text), BodyLine: 1}, nil
 	}
 	var parsed Frontmatter
+	inBlock := false // After description: | or >, an indented line is text, whatever it begins with.
 	opening := strings.Count(text[:len(text)-len(content)], "\n")
 	for at := opening + 1; rest != ""; at++ {
 		var written string
@@ -47,6 +48,8 @@ func ParseFrontmatter(name, text string) (Frontmatter, error) {
 		key, value, isPair := strings.Cut(line, ":")
 		item, isItem := strings.CutPrefix(line, "- ")
 		switch {
+		case inBlock && line != "" && (written[0] == ' ' || written[0] == '\t'):
+			parsed.Fields[last].Value = strings.TrimSpace(parsed.Fields[last].Value + " " + line)
 		case line == "---":
 			parsed.Body, parsed.BodyLine = strings.TrimSpace(rest), at+2
 			return parsed, nil
@@ -56,7 +59,12 @@ func ParseFrontmatter(name, text string) (Frontmatter, error) {
 		case last >= 0 && (written[0] == ' ' || written[0] == '\t' || line == "]"):
 			parsed.Fields[last].Value = strings.TrimLeft(parsed.Fields[last].Value+" "+line, ">|-+ ")
 		case isPair:
-			parsed.Fields = append(parsed.Fields, Field{Key: strings.TrimSpace(key), Value: strings.TrimSpace(value), Line: at + 1})
+			field := Field{Key: strings.TrimSpace(key), Value: strings.TrimSpace(value), Line: at + 1}
+			inBlock = strings.EqualFold(field.Key, "description") && slices.Contains([]string{"|", "|-", "|+", ">", ">-", ">+"}, field.Value)
+			if inBlock {
+				field.Value = ""
+			}
+			parsed.Fields = append(parsed.Fields, field)
 		default:
 			return parsed, frontmatterFault(name, at+1, "this is not key: value")
 		}

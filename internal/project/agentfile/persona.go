@@ -20,7 +20,9 @@ import (
 const personaParameter = "user_query"
 
 // personaKeys are all that a persona can say. None names a command, an address or a folder.
-var personaKeys = []string{"id", "name", "description", "tags", "respondTo", "provider", "model", "effort", "mcpServers", "skills"}
+var personaKeys = []string{
+	"id", "name", "description", "tags", "respondTo", "provider", "model", "effort", "mcpServers", "approveWrites", "skills",
+}
 
 // IsPersona reports whether a file is Markdown, and so a persona.
 func IsPersona(path string) bool { return strings.EqualFold(filepath.Ext(path), ".md") }
@@ -37,6 +39,7 @@ func parsePersona(name string, data []byte) (*File, error) {
 	f := &File{Name: name, line: head.lineOf, persona: &head}
 	f.readIdentity(head)
 	f.Body = personaBody(head)
+	f.checkSubagent(head)
 	if head.Body == "" {
 		f.faults.Fail("missing_prompt", "/definition/systemPrompt", "The persona has no prompt.", "Write it below the frontmatter.")
 	}
@@ -53,6 +56,12 @@ func parsePersona(name string, data []byte) (*File, error) {
 		case strings.EqualFold(field.Key, "proposedBy"): // readIdentity heeds it.
 		case lint.IsPolicyKey(field.Key):
 			f.faults.Fail("misplaced_policy", at, fmt.Sprintf("A persona cannot hold %s, so its tools would run unguarded.", field.Key), "Write the agent as NAME.agent.yaml, with an entry in definition.tools.")
+		case slices.Contains(toolLimitKeys, strings.ToLower(field.Key)):
+			f.faults.Warn("unknown_key", at, fmt.Sprintf("The key %q has no effect here: it gives no tool, and holds none back.", field.Key),
+				"A persona has every function of its mcpServers, and no others. approveWrites: true makes their writes wait for a person.")
+		case !strings.EqualFold(field.Key, "approveWrites") && lint.ResemblesApproveWrites(field.Key):
+			f.faults.Fail("misspelt_policy", at, fmt.Sprintf("The key %q is not known, so writes would run unguarded.", field.Key),
+				"Did you mean approveWrites?")
 		case !slices.ContainsFunc(personaKeys, func(key string) bool { return strings.EqualFold(key, field.Key) }):
 			f.faults.Warn("unknown_key", at, fmt.Sprintf("The key %q has no effect here.", field.Key), suggest.Sentence(field.Key, personaKeys)+"A persona's keys: "+strings.Join(personaKeys, ", ")+".")
 		}
@@ -78,7 +87,7 @@ func (f *File) readIdentity(head Frontmatter) {
 	}
 }
 
-func personaBody(head Frontmatter) json.RawMessage {
+func personaProvider(head Frontmatter) api.Provider {
 	chosen := api.Provider{ProviderID: strings.ToLower(head.Get("provider").Text()), Model: head.Get("model").Text()}
 	if id, model, _ := strings.Cut(chosen.Model, "/"); chosen.ProviderID == "" {
 		if _, known := provider.Lookup(id); known {
@@ -88,9 +97,29 @@ func personaBody(head Frontmatter) json.RawMessage {
 		}
 	}
 	chosen.ReasoningEffort = head.Get("effort").Text()
+	return chosen
+}
+
+// personaApprovals reads a switch or a list. A key with no value is passed on as text, which the lint refuses.
+func personaApprovals(field Field) json.RawMessage {
+	switch word := strings.ToLower(field.Text()); {
+	case field.Line == 0:
+		return nil
+	case word == "true" || word == "false":
+		return json.RawMessage(word)
+	case field.List() == nil:
+		return jsontext.Of(word)
+	}
+	return jsontext.Of(field.List())
+}
+
+func personaBody(head Frontmatter) json.RawMessage {
 	definition := api.Definition{
-		Provider: chosen, MCPServers: head.Get("mcpServers").List(),
+		Provider: personaProvider(head), ApproveWrites: personaApprovals(head.Get("approveWrites")),
 		SystemPrompt: api.Prompt{Template: template.Literal(head.Body)}, UserPrompt: api.Prompt{Template: "{{param." + personaParameter + "}}"},
+	}
+	if !definesServers(head) { // A definition may hold a secret.
+		definition.MCPServers = head.Get("mcpServers").List()
 	}
 	if assigned, _ := personaSkills(head); assigned != nil {
 		definition.Skills = jsontext.Of(assigned)

@@ -60,7 +60,7 @@ func (f *File) inlinePrompts(body jsontext.Object) jsontext.Object {
 		}
 		if err != nil {
 			f.faults.Fail(promptUnreadable, at, fmt.Sprintf("Cannot read the prompt %s: %s.", *prompt.File, strings.TrimSuffix(err.Error(), ".")),
-				fmt.Sprintf("Give a path from the agent file's folder, to a text file of at most 16 MiB inside %s.", f.project))
+				hintOr(err, fmt.Sprintf("Give a path from the agent file's folder, to a text file of at most 16 MiB inside %s.", f.project)))
 		}
 		f.prompts[key] = *prompt.File
 		definition = definition.With(key, jsontext.Of(api.Prompt{Template: text}))
@@ -124,12 +124,22 @@ func (f *File) readPrompt(path string) (string, error) {
 	return strings.ReplaceAll(text, "\r\n", "\n"), err
 }
 
+// hintOr keeps the hint of a file that was found, and is wrongly encoded. Any other fault may be the path's.
+func hintOr(err error, aboutPath string) string {
+	if exitcode.HasReason(err, "file_encoding") {
+		return exitcode.From(err).Hint
+	}
+	return aboutPath
+}
+
 // ReadBeside reads a file by its path from a folder, if it is inside that folder's project.
 func ReadBeside(folder, path string) (name string, data []byte, err error) {
 	from := &File{Name: filepath.Join(folder, "_")}
 	text, err := from.readPrompt(path)
 	if err != nil {
-		return "", nil, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot read %s: %w.", path, err).WithHint("Give a path from %s, to a file inside %s.", folder, from.project)
+		cause := strings.TrimSuffix(err.Error(), ".")
+		return "", nil, exitcode.New(exitcode.Validation, "file_unreadable", "Cannot read %s: %s.", path, cause).
+			WithHint("%s", hintOr(err, fmt.Sprintf("Give a path from %s, to a file inside %s.", folder, from.project)))
 	}
 	return from.promptPath(path), []byte(text), nil
 }

@@ -60,7 +60,7 @@ func Save(path string, identity Identity, body json.RawMessage) error {
 	if IsPersona(path) {
 		return savePersona(path, body)
 	}
-	content, err := Compose(identity, body)
+	content, err := Compose(identity, forFile(path, body))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package dataset
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -29,8 +30,40 @@ func faultAt(line int, format string, args ...any) *fault {
 	return &fault{line, "invalid_dataset", fmt.Sprintf(format, args...)}
 }
 
-// Read returns a file's samples. The extension tells the format, or else the first character.
-func Read(name string, data []byte) ([]api.Sample, error) {
+// Row is one record of a file, by the names of its columns or keys.
+type Row struct {
+	Line   int
+	Fields api.Values
+	cells  bool // It is of a table, whose values are all text, and may be empty.
+}
+
+// Read returns a file's samples.
+func Read(name string, data []byte) ([]api.Sample, error) { return readAs(name, data, Row.sample) }
+
+// ReadRows returns a file's rows. What one holds under parameters stands beside its other fields.
+func ReadRows(name string, data []byte) ([]Row, error) { return readAs(name, data, Row.flattened) }
+
+func (r Row) sample() (api.Sample, *fault) {
+	if r.cells {
+		return sampleOfCells(r.Line, r.Fields)
+	}
+	return sampleOf(r.Line, r.Fields)
+}
+
+func (r Row) flattened() (Row, *fault) {
+	var nested api.Values
+	if json.Unmarshal(r.Fields["parameters"], &nested) == nil {
+		maps.Copy(r.Fields, nested)
+	}
+	return r, nil
+}
+
+// readAs converts each row of a file. The extension tells the format, or else the first character.
+func readAs[T any](name string, data []byte, convert func(Row) (T, *fault)) ([]T, error) {
+	if format := foreignFormat(name, data); format != "" {
+		return nil, exitcode.New(exitcode.Validation, "invalid_dataset", "%s is %s, which is not read.", name, format).
+			WithHint("Save it as CSV or JSONL.")
+	}
 	text, err := document.Text(name, data)
 	if err != nil {
 		return nil, err
@@ -41,7 +74,11 @@ func Read(name string, data []byte) ([]api.Sample, error) {
 	if extension != ".csv" && extension != ".tsv" && (strings.Contains(extension, "json") || strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[")) {
 		read, hint = readLines, `Write one object on each line: {"parameters": {"user_query": "Hi"}, "expected": "Hello"}.`
 	}
-	samples, failed := read(text)
+	rows, failed := read(text)
+	samples := make([]T, len(rows))
+	for i := 0; i < len(rows) && failed == nil; i++ {
+		samples[i], failed = convert(rows[i])
+	}
 	switch {
 	case failed != nil:
 		return nil, exitcode.New(exitcode.Validation, failed.reason, "%s, line %d: %s.", name, failed.line, failed.cause).WithHint("%s", hint)
@@ -53,13 +90,19 @@ func Read(name string, data []byte) ([]api.Sample, error) {
 	return samples, nil
 }
 
-func readLines(text string) (samples []api.Sample, _ *fault) {
+func readLines(text string) (rows []Row, _ *fault) {
 	if excess := jsontext.FileExtent.Check([]byte(text)); excess != nil {
 		return nil, beyond(excess)
 	}
+	if strings.HasPrefix(strings.TrimSpace(text), "[") && json.Valid([]byte(text)) {
+		return readList(text)
+	}
+	if key := wrapperOf(text); key != "" {
+		return nil, faultAt(1, "this is one object with a list under %q, so save only that list", key)
+	}
 	i := -1
 	for line := range strings.SplitSeq(text, "\n") {
-		if i++; len(samples) > api.MaxSamples {
+		if i++; len(rows) > api.MaxSamples {
 			break
 		}
 		// Files that were joined keep a byte-order mark each.
@@ -70,13 +113,9 @@ func readLines(text string) (samples []api.Sample, _ *fault) {
 		if json.Unmarshal([]byte(line), &fields) != nil || fields == nil {
 			return nil, faultAt(i+1, "this is not one whole JSON object")
 		}
-		sample, failed := sampleOf(i+1, fields)
-		if failed != nil {
-			return nil, failed
-		}
-		samples = append(samples, sample)
+		rows = append(rows, Row{Line: i + 1, Fields: fields})
 	}
-	return samples, nil
+	return rows, nil
 }
 
 // sampleOf takes a sample as datasets get shows it, or parameters side by side with expected.

@@ -2,38 +2,29 @@ package dataset
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"errors"
-	"io"
+	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"fruxon/internal/api"
+	"fruxon/internal/base/delimited"
 	"fruxon/internal/base/jsontext"
 )
 
-// row is a line that is not empty, without the empty cells at its end.
-type row struct {
-	line  int
-	width int // With those cells.
-	cells []string
-}
-
 // table is a file as one separator divides it.
 type table struct {
-	rows   []row
+	rows   []delimited.Row
 	header int  // An index into rows.
 	named  bool // The header has an expected column, so it is not a guess.
 	broken *fault
 }
 
-func readTable(text string) ([]api.Sample, *fault) {
-	separators := ",;\t"
-	if declared := regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*\n`).FindStringSubmatch(text); declared != nil {
-		separators, text = declared[1], text[len(declared[0])-1:]
-	}
+func readTable(text string) ([]Row, *fault) {
+	separators, text := delimited.Separators(text)
 	if excess := countCells(text, separators); excess != nil {
 		return nil, beyond(excess)
 	}
@@ -48,11 +39,11 @@ func readTable(text string) ([]api.Sample, *fault) {
 	}
 	switch {
 	case tied:
-		return nil, faultAt(best.rows[best.header].line, "the header has more than one kind of separator, so put a line such as sep=; first")
+		return nil, faultAt(best.rows[best.header].Line, "the header has more than one kind of separator, so put a line such as sep=; first")
 	case best.broken != nil || len(best.rows) == 0:
 		return nil, best.broken
 	}
-	return best.samples()
+	return best.records()
 }
 
 // countCells bounds the cells before any is built. It counts the separators within quotes too.
@@ -75,42 +66,31 @@ func countCells(text, separators string) *jsontext.Excess {
 // the earlier is right, as a cell may hold anything.
 func (t table) fit() int {
 	switch {
-	case len(t.rows) == 0 || t.rows[t.header].width < 2:
+	case len(t.rows) == 0 || t.rows[t.header].Width < 2:
 		return 0
 	case t.named:
-		return math.MaxInt - t.rows[t.header].line
+		return math.MaxInt - t.rows[t.header].Line
 	}
 	return 1
 }
 
 func split(text string, separator rune) (t table) {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-	for {
-		cells, err := reader.Read()
+	for next, err := range (delimited.Format{Separator: separator}).Rows(text) {
 		if broken := new(csv.ParseError); errors.As(err, &broken) {
 			t.broken = faultAt(broken.StartLine, "a quote is out of place or never closed")
-			return t
-		} else if errors.Is(err, io.EOF) {
 			return t
 		} else if err != nil {
 			return table{broken: faultAt(1, "%q cannot be a separator", separator)}
 		}
-		next := row{width: len(cells)}
-		next.line, _ = reader.FieldPos(0)
-		for i, cell := range cells {
-			if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
-				next.cells = cells[:i+1]
-			}
-		}
-		if !t.named && len(next.cells) > 1 && slices.ContainsFunc(next.cells, func(cell string) bool { return strings.EqualFold(cell, expectedName) }) {
+		if !t.named && len(next.Cells) > 1 && slices.ContainsFunc(next.Cells, isExpected) {
 			t.header, t.named = len(t.rows), true
 		}
-		if next.cells != nil {
-			t.rows = append(t.rows, next)
-		}
+		t.rows = append(t.rows, next)
 	}
+	return t
 }
+
+func isExpected(cell string) bool { return strings.EqualFold(cell, expectedName) }
 
 // columnName turns a heading such as "User Query" into user_query, and leaves orderId alone.
 func columnName(heading string) string {
@@ -124,27 +104,27 @@ func columnName(heading string) string {
 func (t table) columns() (names []string, _ *fault) {
 	header := t.rows[t.header]
 	for _, above := range t.rows[:t.header] {
-		if len(slices.DeleteFunc(slices.Clone(above.cells), func(cell string) bool { return cell == "" })) >= len(header.cells) {
-			return nil, faultAt(above.line, "this is too wide for a title, yet the header seems to be line %d", header.line)
+		if len(slices.DeleteFunc(slices.Clone(above.Cells), func(cell string) bool { return cell == "" })) >= len(header.Cells) {
+			return nil, faultAt(above.Line, "this is too wide for a title, yet the header seems to be line %d", header.Line)
 		}
 	}
 	taken := map[string]bool{}
-	for _, heading := range header.cells {
+	for _, heading := range header.Cells {
 		name := columnName(heading)
 		if strings.ContainsFunc(name, func(r rune) bool {
 			return !unicode.In(r, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("_-.", r)
 		}) {
-			return nil, faultAt(header.line, "%q is not a parameter's name, so the header is missing or oddly separated", heading)
+			return nil, faultAt(header.Line, "%q is not a parameter's name, so the header is missing or oddly separated", heading)
 		}
 		if name != "" && taken[strings.ToLower(name)] {
-			return nil, faultAt(header.line, "two columns are named %q", name)
+			return nil, faultAt(header.Line, "two columns are named %q", name)
 		}
 		names, taken[strings.ToLower(name)] = append(names, name), true
 	}
 	return names, nil
 }
 
-func (t table) samples() (samples []api.Sample, _ *fault) {
+func (t table) records() (rows []Row, _ *fault) {
 	names, failed := t.columns()
 	if failed != nil {
 		return nil, failed
@@ -152,29 +132,38 @@ func (t table) samples() (samples []api.Sample, _ *fault) {
 	header := t.rows[t.header]
 	for _, next := range t.rows[t.header+1:] {
 		switch {
-		case len(samples) > api.MaxSamples:
-			return samples, nil
-		case slices.Equal(next.cells, header.cells):
-			return nil, faultAt(next.line, "the header appears again")
-		case next.width < len(names):
-			return nil, faultAt(next.line, "the row has %d of the %d cells that the header on line %d names", next.width, len(names), header.line)
+		case len(rows) > api.MaxSamples:
+			return rows, nil
+		case slices.Equal(next.Cells, header.Cells):
+			return nil, faultAt(next.Line, "the header appears again")
+		case next.Width < len(names):
+			return nil, faultAt(next.Line, "the row has %d of the %d cells that the header on line %d names", next.Width, len(names), header.Line)
 		}
-		sample := api.Sample{Parameters: api.Values{}}
-		for i, cell := range next.cells {
+		row := Row{Line: next.Line, Fields: api.Values{}, cells: true}
+		for _, name := range names {
+			row.Fields[name] = jsontext.Of("")
+		}
+		delete(row.Fields, "")
+		for i, cell := range next.Cells {
 			switch {
 			case cell == "":
 			case i >= len(names) || names[i] == "":
-				return nil, faultAt(next.line, "column %d has a value, but no name in the header on line %d", i+1, header.line)
-			case names[i] == expectedName:
-				sample.Expected = jsontext.Of(cell)
+				return nil, faultAt(next.Line, "column %d has a value, but no name in the header on line %d", i+1, header.Line)
 			default:
-				sample.Parameters[names[i]] = jsontext.Of(cell)
+				row.Fields[names[i]] = jsontext.Of(cell)
 			}
 		}
-		if len(sample.Parameters) == 0 {
-			return nil, faultAt(next.line, "the sample has no input")
-		}
-		samples = append(samples, sample)
+		rows = append(rows, row)
 	}
-	return samples, nil
+	return rows, nil
+}
+
+// sampleOfCells leaves out the empty ones.
+func sampleOfCells(line int, cells api.Values) (api.Sample, *fault) {
+	maps.DeleteFunc(cells, func(_ string, cell json.RawMessage) bool { return string(cell) == `""` })
+	sample := api.Sample{Parameters: cells, Expected: cells[expectedName]}
+	if delete(cells, expectedName); len(cells) == 0 {
+		return sample, faultAt(line, "the sample has no input")
+	}
+	return sample, nil
 }

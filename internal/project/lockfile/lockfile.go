@@ -17,7 +17,12 @@ import (
 	"fruxon/internal/tool/source"
 )
 
-const formatVersion = 1
+// A file takes a later format only if it holds what that added, so that any other stays readable by older releases.
+const (
+	plainFormat    = 1
+	confinedFormat = 2
+	reusedFormat   = 3
+)
 
 // Name is that of a project's lock file.
 const Name = "fruxon.lock"
@@ -40,6 +45,8 @@ type Origin struct {
 	Env            []string        `json:"env,omitempty"`
 	Headers        []string        `json:"headers,omitempty"`
 	ReadOnly       map[string]bool `json:"readOnly,omitempty"`
+	Confine        *Confinement    `json:"confine,omitempty"`
+	Reuse          bool            `json:"reuse,omitempty"`
 }
 
 // Function is what a model is told of one function.
@@ -70,8 +77,9 @@ func Read(path string) (Tools, error) {
 		return nil, invalid("%w", err)
 	}
 	var locked content
-	if _ = json.Unmarshal(file.JSON, &locked); locked.LockVersion != formatVersion {
-		return nil, invalid("%s is not a lock file of format %d.", path, formatVersion).WithHint("Upgrade fruxon if a newer one wrote it, or name another file.")
+	if _ = json.Unmarshal(file.JSON, &locked); locked.LockVersion < plainFormat || locked.LockVersion > reusedFormat {
+		return nil, invalid("%s is not a lock file of format %d to %d.", path, plainFormat, reusedFormat).
+			WithHint("Upgrade fruxon if a newer one wrote it, or name another file.")
 	}
 	strict := json.NewDecoder(bytes.NewReader(file.JSON))
 	strict.DisallowUnknownFields()
@@ -81,6 +89,9 @@ func Read(path string) (Tools, error) {
 	for name, tool := range locked.Tools {
 		if tool.Equal(Origin{}) {
 			continue
+		}
+		if outside, found := tool.Confine.pathOutside(); found {
+			return nil, invalid("In %s, %q is allowed %q, which is not a path inside the project.", path, name, outside)
 		}
 		spec, err := source.Parse(tool.Pinned())
 		if err != nil {
@@ -99,7 +110,16 @@ func invalid(format string, args ...any) *exitcode.Error {
 
 // Write gives the same bytes for the same tools.
 func Write(path string, tools Tools) error {
-	data, err := document.Encode(path, jsontext.Of(content{formatVersion, tools}))
+	format := plainFormat
+	for _, tool := range tools {
+		if tool.Confine != nil {
+			format = max(format, confinedFormat)
+		}
+		if tool.Reuse {
+			format = reusedFormat
+		}
+	}
+	data, err := document.Encode(path, jsontext.Of(content{format, tools}))
 	if err != nil {
 		return err
 	}

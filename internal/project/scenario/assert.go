@@ -10,9 +10,9 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/plaintext"
 	"fruxon/internal/base/schemacheck"
 	"fruxon/internal/base/suggest"
-	"fruxon/internal/cli/render"
 	"fruxon/internal/ndjson"
 )
 
@@ -28,6 +28,7 @@ type observed struct {
 	outcome                 string
 	cost                    float64
 	costUnknown             bool
+	conversation            api.Conversation // The last with a simulated user.
 }
 
 func (o *observed) see(frame ndjson.Frame) {
@@ -64,7 +65,7 @@ func (o observed) then(next observed) observed {
 		input: next.input, replies: append(o.replies, next.replies...), calls: append(o.calls, next.calls...), refused: append(o.refused, next.refused...),
 		advisors: append(o.advisors, next.advisors...), blocked: append(o.blocked, next.blocked...), outcome: next.outcome,
 		valid: append(o.valid, next.valid...), succeeded: append(o.succeeded, next.succeeded...), gated: append(o.gated, next.gated...),
-		cost: o.cost + next.cost, costUnknown: o.costUnknown || next.costUnknown,
+		cost: o.cost + next.cost, costUnknown: o.costUnknown || next.costUnknown, conversation: cmp.Or(next.conversation, o.conversation),
 	}
 }
 
@@ -94,6 +95,8 @@ func holds(text, part string) bool {
 type judge interface {
 	score(metric, input, reply string) (api.Score, error)
 	functions() []string
+	state(api.StateRequest) (api.State, error)
+	wrote() bool
 }
 
 // problem returns "" if the assertion holds.
@@ -109,6 +112,10 @@ func (a Assertion) problem(o observed, j judge) (string, error) {
 	switch {
 	case a.Outcome != nil:
 		return unless(o.outcome == *a.Outcome, "expected the outcome %s, got %s", *a.Outcome, o.outcome), nil
+	case a.State != nil:
+		return a.State.problem(j)
+	case a.UserEnded != nil:
+		return endingProblem(a.UserEnded, o.conversation), nil
 	case a.ToolCalled != nil:
 		return each(a.ToolCalled, true, called(o.valid), "a valid call of", namesOf(o.valid)), nil
 	case a.ToolSucceeded != nil:
@@ -151,7 +158,7 @@ func (a Assertion) problem(o observed, j judge) (string, error) {
 }
 
 func (a Assertion) replyProblem(o observed, j judge) (string, error) {
-	said := render.Excerpt(strings.Join(o.replies, " | "), 500)
+	said := plaintext.Excerpt(strings.Join(o.replies, " | "), 500)
 	some := func(part string) bool {
 		return slices.ContainsFunc(o.replies, func(reply string) bool { return holds(reply, part) })
 	}
@@ -168,7 +175,7 @@ func (a Assertion) replyProblem(o observed, j judge) (string, error) {
 	last := strings.TrimSpace(o.replies[len(o.replies)-1])
 	switch {
 	case a.ReplyEquals != nil:
-		return unless(last == strings.TrimSpace(*a.ReplyEquals), "expected the reply %q, got %q", *a.ReplyEquals, render.Excerpt(last, 500)), nil
+		return unless(last == strings.TrimSpace(*a.ReplyEquals), "expected the reply %q, got %q", *a.ReplyEquals, plaintext.Excerpt(last, 500)), nil
 	case a.ReplySchema != nil:
 		schema, err := schemacheck.Compile(a.ReplySchema)
 		if err != nil {

@@ -3,7 +3,6 @@ package scenario
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -31,7 +30,18 @@ type attempt struct {
 	answered  []int // How often each responder has been used.
 	replayed  []*api.RecordedGate
 	scores    []api.Score
-	mappings  [][]api.ParameterMapping // By step.
+	started   []StartedStep
+	version   Version // What a trial's latest step was to run.
+
+	played        int                       // How many steps have begun.
+	exchange      int                       // Which message of a simulated user is being sent, from 0.
+	dialogues     map[string][]api.Exchange // By speaker.
+	conversations []api.RecordedConversation
+	states        []api.RecordedState
+	made          []ndjson.SandboxCall
+	consulted     bool     // An advisor was asked.
+	heldWrite     string   // A function whose call was held back, so that the state is not what the agent left.
+	outdated      []string // How the simulated users and state checks differ from what was recorded.
 }
 
 func policyOf(revision string) string {
@@ -53,8 +63,12 @@ func (step Step) revision(fallback string) string {
 // input is what a step gives the agent, and its kind.
 func (step Step) input() (api.RunInput, string) {
 	switch {
+	case step.Converse != nil && step.Turn != nil: // It is one of the simulated user's messages.
+		return api.RunInput{As: step.Turn.As, Text: step.Turn.Text}, "converse"
+	case step.Converse != nil:
+		return api.RunInput{As: step.Converse.As}, "converse"
 	case step.Turn != nil:
-		return api.RunInput{As: step.Turn.As, Text: step.Turn.Text}, "turn"
+		return api.RunInput{As: step.Turn.As, Text: step.Turn.Text, Parameters: step.Turn.Params}, "turn"
 	case step.Fire != nil:
 		return api.RunInput{Trigger: step.Fire.Trigger, Payload: step.Fire.SamplePayload, Parameters: step.Fire.Set}, "fire"
 	}
@@ -62,7 +76,7 @@ func (step Step) input() (api.RunInput, string) {
 }
 
 func (a *attempt) run(outer context.Context) (err error) {
-	limit := time.Duration(cmp.Or(a.TimeoutS, defaultTimeoutS) * float64(time.Second))
+	limit := time.Duration(a.timeoutS() * float64(time.Second))
 	ctx, cancel := context.WithTimeoutCause(outer, limit, exitcode.New(exitcode.Server, "timeout", "The scenario took longer than %s.", limit).WithHint("Raise timeout_s."))
 	defer cancel()
 	defer func() {
@@ -77,7 +91,8 @@ func (a *attempt) run(outer context.Context) (err error) {
 	defer a.close(context.WithoutCancel(ctx))
 	var all observed
 	for i, step := range a.Steps {
-		seen, err := a.step(i, step)
+		seen, err := a.play(i, step)
+		a.noteMade(seen)
 		if all = all.then(seen); err != nil {
 			return err
 		}
@@ -105,11 +120,14 @@ func (a *attempt) open() (err error) {
 			return err
 		}
 	}
-	if a.options.LiveModel && a.Recording == nil {
-		return exitcode.New(exitcode.Validation, "no_recording", "There is no recording of tool results, so the tools would really run.").WithHint("Record it with --record, or pass --live.")
+	if feature := a.engineFeature(); feature != "" {
+		if err := a.workspace.RequireEngine(a.ctx, feature); err != nil {
+			return err
+		}
 	}
-	if a.Recording != nil && len(a.Recording.Runs) != len(a.Steps) {
-		a.result.Stale = fmt.Sprintf("%d steps were recorded, and the scenario has %d.\n", len(a.Recording.Runs), len(a.Steps))
+	if a.options.LiveModel && a.Recording == nil && a.options.Trial == nil {
+		return exitcode.New(exitcode.Validation, "no_recording", "There is no recording of tool results, so the tools would really run.").
+			WithHint("Record it with --record, or pass --live.")
 	}
 	sandbox, err := client.Do(a.ctx, a.workspace, api.OpenSandbox, api.Payload[api.NewSandbox]{Body: api.NewSandbox{AgentID: a.Agent, DeliveryMode: "SANDBOX"}})
 	a.session = sandbox.SessionID
@@ -130,6 +148,9 @@ func (a *attempt) assert(assertions []Assertion, seen observed, step int) error 
 			return err
 		}
 		a.result.add(Checked{Kind: keysOf(assertion)[0].Key, Passed: problem == "", Detail: problem, Step: step})
+		if problem == "" {
+			a.notePassed(assertion.State)
+		}
 	}
 	return nil
 }
@@ -183,11 +204,19 @@ func (a *attempt) step(at int, step Step) (observed, error) {
 }
 
 func (a *attempt) send(at int, step Step, turn *TurnResult) error {
-	options := api.TurnOptions{RevisionPolicy: policyOf(step.revision(a.Revision))}
+	files, err := a.readFiles(step)
+	if err != nil {
+		return err
+	}
+	history, recordedHistory, err := a.readHistory(step)
+	if err != nil {
+		return err
+	}
+	options := api.TurnOptions{RevisionPolicy: policyOf(step.revision(a.Revision)), Attachments: files.attachments}
 	if step.Turn != nil && step.Turn.Await || step.Fire != nil && step.Fire.Await {
 		options.AsyncExecutionMode = "FORCE_AWAIT"
 	}
-	if !a.hosted && options.RevisionPolicy == api.DraftPolicy {
+	if !a.hosted && options.RevisionPolicy == api.DraftPolicy && a.options.Trial == nil {
 		if err := a.checkDraftIsCurrent(); err != nil {
 			return err
 		}
@@ -195,22 +224,29 @@ func (a *attempt) send(at int, step Step, turn *TurnResult) error {
 	if !a.hosted {
 		options.Overrides = api.Overrides{Stubs: a.Tools, Contain: a.Contain, Replay: a.replayOf(at)}
 	}
+	if err := a.fitToTrial(&options); err != nil {
+		return err
+	}
 	var started api.TurnStarted
-	var err error
 	if given, _ := step.input(); step.Fire != nil {
 		fire := api.SandboxFire{TriggerID: given.Trigger, SamplePayload: given.Payload, ParameterOverrides: given.Parameters, TurnOptions: options}
 		started, err = client.Do(a.ctx, a.workspace, api.FireInSandbox, api.SandboxPayload[api.SandboxFire]{Session: a.session, Body: fire})
 	} else {
-		said := api.SandboxTurn{ParticipantID: given.As, Text: given.Text, TurnOptions: options}
+		said := api.SandboxTurn{ParticipantID: given.As, Text: given.Text, Parameters: given.Parameters, History: history, TurnOptions: options}
 		if step.Run != nil {
 			said.Parameters = api.Values{}
 			maps.Copy(said.Parameters, given.Parameters)
+			said.Files, said.ConvertText = files.parameters, a.Case != ""
 		}
 		started, err = client.Do(a.ctx, a.workspace, api.SendTurn, api.SandboxPayload[api.SandboxTurn]{Session: a.session, Body: said})
 	}
 	if turn.ExecutionRecordID, turn.AgentRevision = started.ExecutionRecordID, started.AgentRevision; err == nil {
-		a.mappings = append(a.mappings, started.Mappings)
-		a.checkFresh(at, started)
+		written, _ := a.written.Steps[at].input()
+		written.Attachments, written.History = files.refs, recordedHistory
+		if step.Converse != nil {
+			written.Text = step.Turn.Text
+		}
+		a.started = append(a.started, StartedStep{written, started})
 	}
 	return err
 }
@@ -227,6 +263,8 @@ func (a *attempt) account(at int, turn TurnResult, seen *observed) error {
 		switch effect.Kind {
 		case api.LiveWrite:
 			a.result.LiveWrites = append(a.result.LiveWrites, effect.Function)
+		case api.HeldWrite:
+			a.heldWrite = effect.Function
 		case api.ContainedWrite:
 			a.result.fail("contain", at+1, "%s may write and has no stub, so it was not called", effect.Function)
 		case api.UnrecordedCall:
@@ -234,20 +272,24 @@ func (a *attempt) account(at int, turn TurnResult, seen *observed) error {
 		}
 	}
 	a.compareWithRecording(at, seen)
-	return err
+	if err != nil {
+		return err
+	}
+	return a.accountTrial(a.ctx, record)
 }
-
-var agentFaults = []string{"max_tool_loops", "output_contract", "output_limit", "provider_rejected"}
 
 // Reproducible reports whether a replay can fail for this reason too.
 func Reproducible(reason string) bool {
-	return slices.Contains(agentFaults, reason) || reason == "provider_error" || reason == "answer_too_large" || reason == "rate_limited"
+	return api.AgentAtFault(reason) || reason == "provider_error" || reason == "answer_too_large" || reason == "rate_limited"
 }
 
 // judgeFailure tells a fault of the agent from one of its surroundings, which no expectation excuses.
 func (a *attempt) judgeFailure(at int, failure ndjson.TurnFailed) error {
 	expected := a.expects(at, ndjson.Failed)
-	ofAgent := failure.Reason == "" || slices.Contains(agentFaults, failure.Reason)
+	ofAgent := failure.Reason == "" || api.AgentAtFault(failure.Reason)
+	if a.options.Trial != nil && !expected {
+		ofAgent = !api.CouldNotRun(failure.Reason)
+	}
 	switch {
 	case failure.Reason == "recording_exhausted" || ofAgent && !expected:
 		a.result.fail("run_failed", at+1, "the run failed: %s", failure.Message)

@@ -38,6 +38,14 @@ func (s *Scenario) check(r *lint.Report) {
 	}
 	checkRevision(r, "/revision", s.Revision)
 	s.checkSetup(r)
+	s.checkPlaceholders(r)
+	// With cases, it is each row's that is checked.
+	if s.Cases == "" {
+		s.checkScript(r)
+	}
+}
+
+func (s *Scenario) checkScript(r *lint.Report) {
 	asserts := len(s.Expect) > 0
 	for i, step := range s.Steps {
 		step.check(r, jsontext.Pointer("/steps", i))
@@ -69,10 +77,13 @@ func (step Step) check(r *lint.Report, at string) {
 	checkRevision(r, at+"/revision", step.revision(""))
 	checkAssertions(r, at+"/expect", step.Expect)
 	switch {
-	case len(keysOf(step).Without("revision", "expect")) != 1:
-		r.Fail(missing, at, "A step is exactly one of turn, fire and run.", "Write turn: {text: …}, fire: {trigger: …} or run: {params: {…}}.")
+	case len(keysOf(step).Without("revision", "expect", "attach")) != 1:
+		r.Fail(missing, at, "A step is exactly one of turn, converse, fire and run.",
+			"Write turn: {text: …}, converse: {goal: …}, fire: {trigger: …} or run: {params: {…}}.")
 	case step.Turn != nil && strings.TrimSpace(step.Turn.Text) == "":
 		r.Fail(missing, at+"/turn", "The turn has no text.", "Add text.")
+	case step.Converse != nil:
+		step.Converse.check(r, at+"/converse")
 	case step.Fire != nil && step.Fire.Trigger == "":
 		r.Fail(missing, at+"/fire", "The step names no trigger.", "Add trigger.")
 	}
@@ -129,6 +140,10 @@ func checkAssertions(r *lint.Report, at string, assertions []Assertion) {
 			r.Fail(missing, at, "tool_args needs a name and an object of arguments.", "Write tool_args: {name: FUNCTION, arguments: {key: value}}.")
 		case a.ReplyJudge != nil && (a.ReplyJudge.Metric == "" || a.ReplyJudge.MinScore <= 0 || a.ReplyJudge.MinScore > 1):
 			r.Fail(missing, at, "reply_judge needs a metric, and a min_score above 0 and at most 1.", "Write reply_judge: {metric: NAME, min_score: 0.8}.")
+		case a.State != nil:
+			a.State.check(r, at)
+		case a.UserEnded != nil:
+			checkEndings(r, at, a.UserEnded)
 		case a.ReplySchema != nil:
 			if _, err := schemacheck.Compile(a.ReplySchema); err != nil {
 				r.Fail(invalid, at, fmt.Sprintf("The schema is invalid: %v.", err), "Write a JSON Schema.")

@@ -58,22 +58,20 @@ func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
 		files = append(files, found...)
 	}
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
-	scenarios, faults := make([]*Scenario, len(files)), make([][]lint.Finding, len(files))
-	var reading errgroup.Group
-	reading.SetLimit(readers)
-	for i, file := range files {
-		reading.Go(func() (err error) {
-			defer func() {
-				if fault := recover(); fault != nil {
-					err = exitcode.Panicked(fault, debug.Stack())
-				}
-			}()
-			scenarios[i], faults[i] = loadFile(file, withRecordings)
-			return nil
-		})
-	}
-	if err := reading.Wait(); err != nil {
+	perFile, faults := make([][]*Scenario, len(files)), make([][]lint.Finding, len(files))
+	if err := readEach(len(files), func(i int) { perFile[i], faults[i] = loadFile(files[i]) }); err != nil {
 		return nil, err
+	}
+	scenarios := slices.Concat(perFile...)
+	if withRecordings {
+		unread := make([][]lint.Finding, len(scenarios))
+		if err := readEach(len(scenarios), func(i int) { unread[i] = scenarios[i].loadRecording() }); err != nil {
+			return nil, err
+		}
+		faults = append(faults, unread...)
+		for _, cases := range perFile {
+			markUnrecorded(cases)
+		}
 	}
 	if err := lint.Error(slices.Concat(faults...)); err != nil {
 		failure := exitcode.From(err)
@@ -83,18 +81,42 @@ func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
 	return scenarios, nil
 }
 
-func loadFile(file string, withRecording bool) (*Scenario, []lint.Finding) {
+func readEach(count int, read func(i int)) error {
+	var reading errgroup.Group
+	reading.SetLimit(readers)
+	for i := range count {
+		reading.Go(func() (err error) {
+			defer func() {
+				if fault := recover(); fault != nil {
+					err = exitcode.Panicked(fault, debug.Stack())
+				}
+			}()
+			read(i)
+			return nil
+		})
+	}
+	return reading.Wait()
+}
+
+// loadFile gives one scenario, or one for each of its cases.
+func loadFile(file string) ([]*Scenario, []lint.Finding) {
 	source, err := document.Load(file)
 	if err != nil {
 		return nil, []lint.Finding{lint.Unparsed(file, exitcode.From(err))}
 	}
 	s, faults := Parse(source)
-	if withRecording {
-		if s.Recording, err = loadRecording(RecordingPath(file)); err != nil {
-			faults = append(faults, lint.Unparsed(RecordingPath(file), exitcode.From(err)))
-		}
+	if s.Cases == "" || len(faults) > 0 {
+		return []*Scenario{s}, faults
 	}
-	return s, faults
+	return s.expand(source)
+}
+
+func (s *Scenario) loadRecording() []lint.Finding {
+	var err error
+	if s.Recording, err = loadRecording(s.RecordingFile()); err != nil {
+		return []lint.Finding{lint.Unparsed(s.RecordingFile(), exitcode.From(err))}
+	}
+	return nil
 }
 
 // Parse returns a scenario, and all that is wrong with it.

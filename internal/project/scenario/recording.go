@@ -18,14 +18,16 @@ import (
 
 // recorded is the run that a step replays. A step that was added since has an empty one.
 func (a *attempt) recorded(step int) api.RecordedRun {
-	if a.Recording == nil || step >= len(a.Recording.Runs) {
+	if a.Recording == nil {
 		return api.RecordedRun{}
 	}
-	return a.Recording.Runs[step]
+	return runAt(api.Recording{Runs: runsOf(*a.Recording, step)}, a.exchange)
 }
 
-func (a *attempt) recordedCalls(step int) (calls []api.RecordedCall) {
-	for _, turn := range a.recorded(step).Turns {
+func (a *attempt) recordedCalls(step int) []api.RecordedCall { return callsOf(a.recorded(step)) }
+
+func callsOf(run api.RecordedRun) (calls []api.RecordedCall) {
+	for _, turn := range run.Turns {
 		calls = append(calls, turn.ToolCalls...)
 	}
 	return calls
@@ -35,29 +37,16 @@ func (a *attempt) replayOf(step int) *api.Replay {
 	if a.Recording == nil {
 		return nil
 	}
-	return &api.Replay{Tools: a.Recording.Tools, Turns: a.recorded(step).Turns, LiveModel: a.options.LiveModel}
+	return &api.Replay{Tools: a.Recording.Tools, Turns: a.turnsFor(step), LiveModel: a.options.LiveModel}
 }
 
-// checkFresh notes how a step, or what it ran on, differs from what was recorded.
-func (a *attempt) checkFresh(step int, started api.TurnStarted) {
+// staleness says how what ran differs from what was recorded. A live model is there to try a change, so for it nothing is stale.
+func (a *attempt) staleness() string {
 	if a.Recording == nil || a.options.LiveModel {
-		a.result.Stale = ""
-		return
+		return ""
 	}
-	if then, now := a.Recording.Answers, a.written.Answers(); a.result.Stale == "" && (then != nil || now != nil) && !jsontext.Equal(then, now) {
-		a.result.Stale = document.UnifiedDiff("stubs and responders as recorded", "now", then, now)
-	}
-	given, _ := a.written.Steps[step].input()
-	then, now := a.recorded(step), api.RecordedRun{Input: given, Behaviour: started.Behaviour, Roster: started.Roster, Mappings: started.Mappings}
-	if then.Turns = nil; a.result.Stale == "" && !jsontext.Equal(jsontext.Of(then), jsontext.Of(now)) {
-		a.result.Stale = document.UnifiedDiff(fmt.Sprintf("step %d as recorded", step+1), "now", jsontext.Of(then), jsontext.Of(now))
-	}
-	if a.result.Stale == "" && started.ChangedSkills != nil {
-		a.result.Stale = "These skills have other files than when they were recorded: " + strings.Join(started.ChangedSkills, ", ") + "\n"
-	}
-	if a.result.Stale == "" {
-		a.result.Stale = strings.Join(a.written.Drift, "")
-	}
+	current := Current{Steps: len(a.Steps), Answers: a.written.Answers(), Started: a.started, Project: a.written.Project}
+	return cmp.Or(strings.Join(a.outdated, ""), explain(Compare(*a.Recording, current)))
 }
 
 // suggestRecording adds the way out for a machine, such as CI, that is meant to have no key or tool.
@@ -92,6 +81,9 @@ func (a *attempt) compareWithRecording(step int, seen *observed) {
 	if !a.options.LiveModel {
 		for _, turn := range a.recorded(step).Turns {
 			seen.cost, seen.costUnknown = seen.cost+turn.Cost, seen.costUnknown || turn.CostUnknown
+			for _, shortening := range turn.Shortened {
+				seen.cost += shortening.Cost
+			}
 		}
 		for _, call := range a.recordedCalls(step) {
 			// Without its roster the consult cannot happen, and the recorded reply would hide that.
@@ -120,16 +112,24 @@ func (a *attempt) compareWithRecording(step int, seen *observed) {
 // recordedAnswer finds how this gate was answered when the step was recorded. Each answer serves once.
 func (a *attempt) recordedAnswer(step int, consult ndjson.PendingConsult, approval ndjson.PendingApproval) (Responder, bool) {
 	for _, call := range a.recordedCalls(step) {
-		gate := call.Gate
-		if gate == nil || gate.Decision == "" || slices.Contains(a.replayed, gate) {
-			continue
-		}
-		if gate.Kind == api.ConsultGate && gate.Advisor == consult.Advisor || gate.Kind == api.ApprovalGate && call.Name == approval.ToolKey && jsontext.Equal(call.Arguments, approval.Arguments) {
-			a.replayed = append(a.replayed, gate)
-			return responderOf(*gate), true
+		for _, gate := range gatesOf(call) {
+			if gate.Decision == "" || slices.Contains(a.replayed, gate) {
+				continue
+			}
+			sameAdvisor := gate.Kind == api.ConsultGate && gate.Advisor == consult.Advisor
+			sameCall := gate.Kind == api.ApprovalGate && call.Name == approval.ToolKey && jsontext.Equal(call.Arguments, approval.Arguments)
+			if sameAdvisor || sameCall {
+				a.replayed = append(a.replayed, gate)
+				return responderOf(*gate), true
+			}
 		}
 	}
 	return Responder{}, false
+}
+
+// gatesOf lists the gates that a call met, in order. A question may have met two.
+func gatesOf(call api.RecordedCall) []*api.RecordedGate {
+	return slices.DeleteFunc([]*api.RecordedGate{call.Approval, call.Gate}, func(gate *api.RecordedGate) bool { return gate == nil })
 }
 
 func responderOf(gate api.RecordedGate) Responder {
@@ -155,21 +155,23 @@ func (a *attempt) record() error {
 		return nil
 	}
 	// Nor may a failure, perhaps of a tool that was down, replace a good recording.
-	if len(a.result.Failures) > 0 && userfile.Exists(RecordingPath(a.File)) {
+	if len(a.result.Failures) > 0 && userfile.Exists(a.written.RecordingFile()) {
 		return nil
 	}
 	whole := api.Recording{Version: api.RecordingVersion, Agent: a.written.Agent, Scores: a.scores, Answers: a.written.Answers(), Tools: []api.RecordedTool{}}
+	whole.Conversations, whole.States = a.conversations, a.states
 	for i, turn := range a.result.Turns {
 		one, err := a.fetchRecording(turn)
 		if err != nil {
 			return err
 		}
-		one.Runs[0].Input, _ = a.written.Steps[i].input()
-		one.Runs[0].Mappings = a.mappings[i]
+		one.Runs[0].Input, one.Runs[0].Mappings = a.started[i].Input, a.started[i].Mappings
 		whole.Runs = append(whole.Runs, one.Runs[0])
 		whole.AddTools(one.Tools)
 	}
-	a.result.Recorded = RecordingPath(a.File)
+	a.result.Recorded = a.written.RecordingFile()
+	before, _ := loadRecording(a.result.Recorded) // One that cannot be read is replaced as if there were none.
+	a.result.noteChange(before, whole)
 	return SaveRecording(a.result.Recorded, whole)
 }
 
@@ -194,7 +196,13 @@ func (a *attempt) score(metric, input, reply string) (api.Score, error) {
 			return a.Recording.Scores[at], nil
 		}
 	}
-	scored, err := client.Do(a.ctx, a.workspace, api.ScoreReply, api.Payload[api.ScoreRequest]{Body: api.ScoreRequest{Metric: metric, Agent: a.Agent, Input: input, Reply: reply}})
+	if _, err := a.allowance(); err != nil {
+		return api.Score{}, err
+	}
+	paid, err := client.Do(a.ctx, a.workspace, api.ScoreReply,
+		api.Payload[api.ScoreRequest]{Body: api.ScoreRequest{Metric: metric, Agent: a.Agent, Input: input, Reply: reply}})
+	a.result.Usage.addJudge(paid, err)
+	scored := paid.Score
 	scored.Metric, scored.Reply = metric, reply
 	a.scores = append(a.scores, scored)
 	return scored, err
@@ -203,7 +211,7 @@ func (a *attempt) score(metric, input, reply string) (api.Score, error) {
 // functions implements judge.
 func (a *attempt) functions() (names []string) {
 	recording := a.Recording
-	if recording == nil && !a.hosted {
+	if (recording == nil || a.options.Trial != nil) && !a.hosted {
 		fetched, _ := a.fetchRecording(a.result.Turns[len(a.result.Turns)-1]) // It serves only to catch a typo.
 		recording = &fetched
 	}

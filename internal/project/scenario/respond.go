@@ -28,7 +28,7 @@ func (a *attempt) respond(step int, gate ndjson.Frame) func() error {
 	// A replay starts no advisor, and needs no responder for what a person answered then.
 	if recorded, known := a.recordedAnswer(step, consult, approval); known && (!found || responder.RunAdvisor) {
 		responder, found = recorded, true
-	} else if responder.RunAdvisor && a.Recording != nil {
+	} else if responder.RunAdvisor && a.Recording != nil && a.options.Trial == nil {
 		found = false
 	}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
 )
 
@@ -26,6 +27,7 @@ const (
 // Result is the outcome of one scenario.
 type Result struct {
 	Name        string    `json:"name"`
+	Case        string    `json:"case,omitempty"` // Its row in the scenario's cases: the id or name, or else the number.
 	Agent       string    `json:"agent"`
 	Passed      bool      `json:"passed"`
 	Status      string    `json:"status" jsonschema:"enum=passed,enum=failed,enum=stale,enum=error"` // error means that it could not run.
@@ -41,6 +43,12 @@ type Result struct {
 	Repeats         *Repeats        `json:"repeats,omitempty"`
 	Recorded        string          `json:"recorded,omitempty"` // The recording that was written.
 
+	StateWithoutWrite string `json:"state_without_write,omitempty"` // A warning: a state check passed, and the agent had made no write.
+
+	Conversations   []api.Conversation `json:"conversations,omitempty"`     // How each converse step ended.
+	UserCost        float64            `json:"user_cost,omitempty"`         // USD, of the simulated user alone. A replay gives what was recorded.
+	UserCostUnknown bool               `json:"user_cost_unknown,omitempty"` // Its model has no known price, so user_cost is a lower bound.
+
 	RevisionPolicy string            `json:"revisionPolicy"`
 	Turns          []TurnResult      `json:"turns"`
 	SetupRefs      map[string]string `json:"setup_refs"`
@@ -48,7 +56,11 @@ type Result struct {
 	DurationMs     int64             `json:"duration_ms"`
 	Transcript     []json.RawMessage `json:"transcript,omitempty"` // The sandbox's frames.
 
+	Change  *Change        `json:"-"` // After --record, if a recording was replaced.
+	Earlier *api.Recording `json:"-"` // The recording that was replayed or replaced.
+
 	Replies []string `json:"-"`
+	Usage   Usage    `json:"-"`
 }
 
 // Checked is one assertion's outcome.
@@ -95,13 +107,13 @@ func (v Verdict) Err() error {
 	for _, result := range v.Results {
 		if result.Status == Errored {
 			failure := *result.Error
-			if failure.Message = result.Name + " could not run: " + failure.Message; failure.Code == exitcode.Generic && failure.Reason != exitcode.Cancelled().Reason {
+			if failure.Message = result.Title() + " could not run: " + failure.Message; failure.Code == exitcode.Generic && failure.Reason != exitcode.Cancelled().Reason {
 				failure.Code = exitcode.Server // Exit 1 would blame the agent.
 			}
 			return &failure
 		}
 		if !result.Passed {
-			names = append(names, result.Name)
+			names = append(names, result.Title())
 		}
 	}
 	if names == nil {

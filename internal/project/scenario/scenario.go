@@ -13,7 +13,8 @@ type Scenario struct {
 	Name       string      `json:"name,omitempty"`      // The file's, if left out.
 	Agent      string      `json:"agent"`               // The agent's id.
 	Revision   string      `json:"revision,omitempty"`  // deployed (the default) or draft.
-	TimeoutS   float64     `json:"timeout_s,omitempty"` // 120 if left out.
+	TimeoutS   float64     `json:"timeout_s,omitempty"` // If left out, 120, and 30 more for each turn that a simulated user may take.
+	Cases      string      `json:"cases,omitempty"`     // A CSV or JSONL file, from the scenario's folder. Each row is a run, and fills in {{case.COLUMN}}.
 	Setup      []Setup     `json:"setup,omitempty"`     // What to create first, and remove afterwards.
 	Tools      []api.Stub  `json:"tools,omitempty"`     // The first stub that matches a call answers it.
 	Contain    bool        `json:"contain,omitempty"`   // Fail, and do not make the call, if a write has no stub.
@@ -25,7 +26,11 @@ type Scenario struct {
 
 	File      string         `json:"-"`
 	Recording *api.Recording `json:"-"`
-	Drift     []string       `json:"-"` // How the project's files contradict the recording.
+	Project   Project        `json:"-"` // What its recording is held to, beside the workspace.
+	Case      string         `json:"-"` // Which row of Cases this is: its id or name, or else its number from 1.
+
+	row  *caseRow
+	refs map[string]string // The ids that its setup made.
 }
 
 // Setup has one key. Later text refers to what it made as ${participant.REF.id} or ${agent.REF.id}.
@@ -45,21 +50,25 @@ type AgentSetup struct {
 	Deploy   bool   `json:"deploy,omitempty"` // An agent's first revision always is.
 }
 
-// Step is one of turn, fire and run.
+// Step is one of turn, converse, fire and run.
 type Step struct {
+	Converse *Converse   `json:"converse,omitempty"`
 	Turn     *Turn       `json:"turn,omitempty"`
 	Fire     *Fire       `json:"fire,omitempty"`
 	Run      *Run        `json:"run,omitempty"`
+	Attach   Names       `json:"attach,omitzero"` // Files for the model, by their paths from the scenario's folder.
 	Revision string      `json:"revision,omitempty"`
 	Expect   []Assertion `json:"expect,omitempty"` // About this step alone.
 }
 
 // Turn is a message to the agent.
 type Turn struct {
-	As       string `json:"as,omitempty"` // A participant's id or name. Left out, a built-in tester.
-	Text     string `json:"text"`
-	Await    bool   `json:"await,omitempty"`
-	Revision string `json:"revision,omitempty"`
+	As       string     `json:"as,omitempty"` // A participant's id or name. Left out, a built-in tester.
+	Text     string     `json:"text"`
+	Params   api.Values `json:"params,omitempty"`  // For the system prompt and pinned arguments.
+	History  []Message  `json:"history,omitempty"` // What was said before. Only a conversation's first turn may have it.
+	Await    bool       `json:"await,omitempty"`
+	Revision string     `json:"revision,omitempty"`
 }
 
 // Fire runs the agent as a trigger would.
@@ -73,8 +82,9 @@ type Fire struct {
 
 // Run runs the agent with parameters.
 type Run struct {
-	As     string     `json:"as,omitempty"`
-	Params api.Values `json:"params,omitempty"`
+	As     string            `json:"as,omitempty"`
+	Params api.Values        `json:"params,omitempty"`
+	Files  map[string]string `json:"files,omitempty"` // The path of each ASSET parameter's file, from the scenario's folder.
 }
 
 // Responder answers gates in a person's place.
@@ -119,6 +129,8 @@ type Assertion struct {
 	ToolNotRefused    Names           `json:"tool_not_refused,omitzero"`
 	ToolOrder         Names           `json:"tool_order,omitzero"` // Called in this order, perhaps with others between.
 	ToolArgs          *ToolArgs       `json:"tool_args,omitempty"`
+	State             *StateCheck     `json:"state,omitempty"`
+	UserEnded         Names           `json:"user_ended,omitzero"` // The last simulated user ended in one of these ways: goal_met, gave_up or out_of_turns.
 	Consulted         Names           `json:"consulted,omitzero"`
 	NotConsulted      Names           `json:"not_consulted,omitzero"`
 	Delegated         Names           `json:"delegated,omitzero"` // Hosted only.

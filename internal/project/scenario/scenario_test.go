@@ -83,3 +83,9 @@ func TestARecordingThatCouldNotBeReadKeepsTheOldOne(t *testing.T) {
 		t.Errorf("saving gave %v, and left %+v (%v)", err, kept, unreadable)
 	}
 }
+
+func (generousJudge) state(api.StateRequest) (api.State, error) {
+	return api.State{Result: []byte(`{"status": "Shipped", "refunded": 5}`)}, nil
+}
+
+func (generousJudge) wrote() bool { return true }

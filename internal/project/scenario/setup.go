@@ -18,6 +18,7 @@ import (
 	"fruxon/internal/base/lazy"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/project/agentfile"
+	"fruxon/internal/project/knowledge"
 )
 
 // ParticipantSetup makes a participant for the length of a scenario.
@@ -109,11 +110,24 @@ func (s *Scenario) setUp(ctx context.Context, workspace *client.Client, guarded 
 			return f, s, err
 		}
 	}
-	ready, err := filled(f, s)
-	if err == nil {
-		ready.File, ready.Recording = s.File, s.Recording
-	}
+	ready, err := s.withReferences(f)
 	return f, ready, err
+}
+
+// withReferences fills in references before a case's values, which stay text even if they look like one.
+func (s *Scenario) withReferences(f *fixtures) (*Scenario, error) {
+	ready, written := *s, s.script()
+	if s.row != nil {
+		written = s.row.template
+	}
+	script, err := filled(f, written)
+	if s.row != nil {
+		script = (&filler{row: s.row.Row}).script(script)
+	}
+	ready.setScript(script)
+	ready.refs = f.refs
+	ready.Agent, _ = filled(f, s.Agent) // A string always decodes.
+	return &ready, err
 }
 
 // load reads a file of the scenario's project, and no other.
@@ -146,6 +160,9 @@ func (f *fixtures) addAgent(ctx context.Context, setup AgentSetup) (string, erro
 		file, err = f.loadAgent(setup.Revision)
 	}
 	base := api.RevisionRef{Agent: agent.ID}
+	if err == nil {
+		_, err = knowledge.Store(ctx, f.workspace, agent.ID, file)
+	}
 	if err == nil && string(file.Body) != "{}" {
 		var revision api.Revision
 		revision, err = client.Do(ctx, f.workspace, api.CreateRevision, api.AgentPayload[json.RawMessage]{Agent: agent.ID, Body: file.Body})
@@ -155,6 +172,9 @@ func (f *fixtures) addAgent(ctx context.Context, setup AgentSetup) (string, erro
 		return agent.ID, err
 	}
 	if file, err = f.loadAgent(setup.Draft); err == nil {
+		_, err = knowledge.Store(ctx, f.workspace, agent.ID, file)
+	}
+	if err == nil {
 		_, err = client.Do(ctx, f.workspace, api.PutDraft, api.DraftPayload[json.RawMessage]{DraftRef: api.DraftRef{RevisionRef: base}, Body: file.Body})
 	}
 	return agent.ID, err

@@ -22,9 +22,12 @@ type Options struct {
 	AllowStale  bool
 	Keep        bool // Leave what setup made.
 	Transcripts bool // Keep those of scenarios that passed.
-	Parallel    int
+	// WholeSets makes a case stale, and does not run it, if it lacks the recording that its scenario's other cases have.
+	WholeSets bool
+	Parallel  int
 	// Guarded lets a responder approve no call that would really be made, and setup give no address.
 	Guarded  bool
+	Trial    *Trial       // Set if this is one trial of an eval.
 	Progress func(Result) // Called as each scenario ends, one at a time.
 }
 
@@ -66,6 +69,9 @@ func RunAll(ctx context.Context, workspace *client.Client, scenarios []*Scenario
 }
 
 func (s *Scenario) run(ctx context.Context, workspace *client.Client, options Options) Result {
+	if options.WholeSets && s.row != nil && s.row.unrecorded {
+		return s.unrecordedResult()
+	}
 	started := time.Now()
 	made, ready, err := s.setUp(ctx, workspace, options.Guarded)
 	result := s.newResult()
@@ -83,8 +89,8 @@ func (s *Scenario) run(ctx context.Context, workspace *client.Client, options Op
 
 func (s *Scenario) newResult() Result {
 	return Result{
-		Name: s.Name, Agent: s.Agent, File: s.File, RevisionPolicy: cmp.Or(policyOf(s.Revision), api.PublishedPolicy),
-		Assertions: []Checked{}, Failures: []string{}, Turns: []TurnResult{}, TeardownErrors: []string{},
+		Name: s.Name, Case: s.Case, Agent: s.Agent, File: s.File, RevisionPolicy: cmp.Or(policyOf(s.Revision), api.PublishedPolicy),
+		Earlier: s.Recording, Assertions: []Checked{}, Failures: []string{}, Turns: []TurnResult{}, TeardownErrors: []string{},
 	}
 }
 
@@ -92,29 +98,34 @@ func (s *Scenario) newResult() Result {
 func (s *Scenario) repeat(ctx context.Context, workspace *client.Client, options Options, written *Scenario) Result {
 	once := func() Result {
 		a := &attempt{Scenario: s, written: written, workspace: workspace, options: options, result: s.newResult(), answered: make([]int, len(s.Responders))}
-		a.result.conclude(a.suggestRecording(a.run(ctx)), options)
+		err := a.run(ctx)
+		a.accountRest(context.WithoutCancel(ctx))
+		a.result.Stale = a.staleness()
+		a.result.conclude(a.suggestRecording(err), options)
 		return a.result
 	}
 	// A replay would give the same every time, and only one run can be recorded.
-	if s.Repeat <= 1 || options.Record || s.Recording != nil && !options.LiveModel {
+	if s.Repeat <= 1 || options.Trial != nil || options.Record || s.Recording != nil && !options.LiveModel {
 		return once()
 	}
 	repeats := &Repeats{Runs: s.Repeat, MinPass: cmp.Or(s.MinPass, s.Repeat)}
 	var shown Result
 	var writes []string
+	var unwritten string
 	for i := range s.Repeat {
 		result := once()
 		if writes = append(writes, result.LiveWrites...); result.Status == Errored {
 			result.LiveWrites = writes
 			return result
 		}
-		if result.Passed {
+		if unwritten = cmp.Or(unwritten, result.StateWithoutWrite); result.Passed {
 			repeats.Passes++
 		}
 		if i == 0 || shown.Passed && !result.Passed {
 			shown = result
 		}
 	}
+	shown.StateWithoutWrite = unwritten
 	repeats.PassRate = float64(repeats.Passes) / float64(repeats.Runs)
 	if shown.Repeats, shown.LiveWrites = repeats, writes; repeats.Passes >= repeats.MinPass {
 		shown.Passed, shown.Status, shown.Failures = true, Passed, []string{}

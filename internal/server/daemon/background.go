@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"fruxon/internal/server/runner"
 	"fruxon/internal/server/store/db"
 	"fruxon/internal/server/store/runs"
 )
@@ -46,9 +47,9 @@ func baseContext(ctx context.Context) func(net.Listener) context.Context {
 }
 
 // detachInto runs detached runs in this process, for as long as working lasts.
-func (p *process) detachInto(working context.Context) func(context.Context, runs.Ticket) error {
-	return func(ctx context.Context, ticket runs.Ticket) error {
-		run, err := p.runner.Adopt(ctx, ticket)
+func (p *process) detachInto(working context.Context) func(context.Context, *runner.Runner, runs.Ticket) error {
+	return func(ctx context.Context, r *runner.Runner, ticket runs.Ticket) error {
+		run, err := r.Adopt(ctx, ticket)
 		if err == nil {
 			p.work.start(func() {
 				defer p.survive()
@@ -82,7 +83,7 @@ func (p *process) keepTime(ctx context.Context, stop <-chan struct{}) {
 
 func (p *process) doWhatIsDue(ctx context.Context) {
 	defer p.survive()
-	if err := errors.Join(p.runner.FireDue(ctx), p.runner.ExpireGates(ctx)); err != nil && ctx.Err() == nil {
+	if err := errors.Join(p.app.Firing.FireDue(ctx), p.app.Runner.ExpireGates(ctx)); err != nil && ctx.Err() == nil {
 		p.settings.Logger.Error("a schedule or an expiry failed", "error", err)
 	}
 }

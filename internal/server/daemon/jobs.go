@@ -16,13 +16,13 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/server"
 	"fruxon/internal/server/runner"
+	"fruxon/internal/server/store/db"
 	"fruxon/internal/server/store/runs"
 )
 
 const (
-	// runWorkers is how many runs one replica holds at once. The rest wait in the queue.
-	runWorkers = 2000
 	// handOnLimit is how long interrupted runs have to save their state.
 	handOnLimit = 4 * time.Second
 	// sweepsPerLease bounds how late a stale lease is noticed.
@@ -44,31 +44,43 @@ type jobs struct {
 	interrupt context.CancelCauseFunc
 }
 
-// startJobs shares r's detached runs with every replica on the PostgreSQL at
-// address, until stop is called. It changes r, so it comes before r's routes are made.
-func startJobs(ctx context.Context, r *runner.Runner, address string, logger *slog.Logger) (stop func(context.Context) error, err error) {
+// startJobs returns an app whose detached runs are shared with every replica on the PostgreSQL at address, until stop is called.
+func startJobs(ctx context.Context, options server.Options, address string, logger *slog.Logger) (_ *server.App, stop func(context.Context) error, err error) {
 	limit, err := leaseLimit(os.Getenv("FRUXON_LEASE_SECONDS"))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	pool, err := pgxpool.New(ctx, address)
+	options.Runs.DB.WaitOut(limit, logger)
+	pool, err := queuePool(ctx, options.Runs.DB, address)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	defer func() {
+		if err != nil {
+			pool.Close()
+			err = fmt.Errorf("cannot start the job queue: %w", err)
+		}
+	}()
+	if err := migrateQueue(ctx, pool, logger); err != nil {
+		return nil, nil, err
+	}
+	workers := river.NewWorkers()
+	client, err := newQueue(pool, workers, logger)
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Detach = offerTo(client)
+	app := server.NewApp(options)
 	lasting := context.WithoutCancel(ctx)
-	j := &jobs{runner: r, logger: logger}
-	j.working, j.interrupt = context.WithCancelCause(lasting)
-	r.Detach, r.Runs.Replicated = j.offer, true
-	if err = migrateQueue(ctx, pool, logger); err == nil {
-		err = j.join(lasting, pool)
-	}
-	if err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("cannot start the job queue: %w", err)
+	working, interrupt := context.WithCancelCause(lasting)
+	j := &jobs{runner: app.Runner, logger: logger, client: client, working: working, interrupt: interrupt}
+	river.AddWorker(workers, river.WorkFunc(j.work))
+	if err := client.Start(lasting); err != nil {
+		return nil, nil, err
 	}
 	sweeping, stopSweeping := context.WithCancel(lasting)
 	go j.sweep(sweeping, limit)
-	return func(ctx context.Context) error {
+	return app, func(ctx context.Context) error {
 		stopSweeping()
 		err := j.leave(ctx)
 		if err == nil { // Otherwise a connection may still be in use, and Close would wait for it.
@@ -76,6 +88,19 @@ func startJobs(ctx context.Context, r *runner.Runner, address string, logger *sl
 		}
 		return err
 	}, nil
+}
+
+// queuePool gives River connections that share the outages of database.
+func queuePool(ctx context.Context, database *db.DB, address string) (*pgxpool.Pool, error) {
+	// River's listener is rightly silent for 5 seconds between its pings.
+	const quiet = 7 * time.Second
+	config, err := pgxpool.ParseConfig(address)
+	if err != nil {
+		return nil, err
+	}
+	database.Watch(&config.ConnConfig.Config, quiet)
+	config.PrepareConn = func(_ context.Context, conn *pgx.Conn) (bool, error) { return !db.Outdated(conn.PgConn()), nil }
+	return pgxpool.NewWithConfig(ctx, config)
 }
 
 // leaseLimit reads how long a run may go without a heartbeat.
@@ -110,36 +135,36 @@ func migrateQueue(ctx context.Context, pool *pgxpool.Pool, logger *slog.Logger) 
 	return err
 }
 
-func (j *jobs) join(ctx context.Context, pool *pgxpool.Pool) (err error) {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(j.work))
-	j.client, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
-		Logger: j.logger, Workers: workers,
-		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: runWorkers}},
+func newQueue(pool *pgxpool.Pool, workers *river.Workers, logger *slog.Logger) (*river.Client[pgx.Tx], error) {
+	// The runner's own queue bounds what runs at once, and keeps the leases of the rest.
+	return river.NewClient(riverpgxv5.New(pool), &river.Config{
+		Logger: logger, Workers: workers,
+		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: river.QueueNumWorkersMax}},
 		FetchCooldown: 20 * time.Millisecond,
 		// A run takes as long as it takes, and only its lease says when it needs another try.
 		JobTimeout: -1, MaxAttempts: 1,
 	})
-	if err != nil {
-		return err
-	}
-	return j.client.Start(ctx)
 }
 
-func (j *jobs) offer(ctx context.Context, ticket runs.Ticket) error {
-	// The run exists, whether or not its caller stays.
-	ctx = context.WithoutCancel(ctx)
-	err := j.runner.Runs.Release(ctx, ticket)
-	if err == nil {
-		_, err = j.client.Insert(ctx, runJob{ticket}, nil)
+func offerTo(queue *river.Client[pgx.Tx]) func(context.Context, *runner.Runner, runs.Ticket) error {
+	return func(ctx context.Context, r *runner.Runner, ticket runs.Ticket) error {
+		// The run exists, whether or not its caller stays.
+		ctx = context.WithoutCancel(ctx)
+		if err := r.Runs.Release(ctx, ticket); err != nil {
+			return err
+		}
+		// Of two jobs with one ticket, only the first gets the run.
+		return r.Runs.DB.Retry(ctx, func() error {
+			_, err := queue.Insert(ctx, runJob{ticket}, nil)
+			return err
+		})
 	}
-	return err
 }
 
 func (j *jobs) work(ctx context.Context, job *river.Job[runJob]) error {
-	run, err := j.runner.Adopt(ctx, job.Args.Ticket)
+	run, err := j.runner.Adopt(db.Outlasting(ctx), job.Args.Ticket)
 	if err == nil {
-		run(j.working)
+		run(db.Outlasting(j.working))
 	} else if exitcode.HasReason(err, runs.LeaseLost) {
 		return nil // The run has ended, or another job has it.
 	}

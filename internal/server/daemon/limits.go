@@ -58,7 +58,8 @@ func (l *rateLimits) before(next http.Handler) http.Handler {
 		allowed, known := l.allow(key, networkOf(request.RemoteAddr), time.Now())
 		if !allowed {
 			w.Header().Set("Retry-After", "1") // The lowest rate is one a second.
-			refuse(w, http.StatusTooManyRequests, exitcode.New(exitcode.Server, "rate_limited", "This server takes %d requests a second from one caller.", l.perSecond).
+			refuse(w, request, http.StatusTooManyRequests, exitcode.New(exitcode.Server, "rate_limited",
+				"This server takes %d requests a second from one caller.", l.perSecond).
 				WithHint("Wait a second, and try again.").AsRetryable())
 			return
 		}
@@ -110,7 +111,7 @@ func networkOf(remote string) netip.Prefix {
 func limitBody(most int, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.ContentLength > int64(most) {
-			refuse(w, http.StatusRequestEntityTooLarge, tooLarge(int64(most)))
+			refuse(w, request, http.StatusRequestEntityTooLarge, tooLarge(int64(most)))
 			return
 		}
 		limited := *request

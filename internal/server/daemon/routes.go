@@ -30,7 +30,7 @@ func (p *process) handler() http.Handler {
 		_, err := p.store.keys().Authenticate(ctx, token)
 		return err == nil
 	})
-	routes := server.Public(server.New(p.settings.Version, p.runner), p.store.keys(), p.store.nameOf)
+	routes := server.Public(server.New(p.settings.Version, p.app), p.store.keys(), p.store.nameOf)
 	limited := limits.before(limitBody(min(p.settings.MaxBody, maxBodyBytes), p.besideAPI(routes)))
 	return logged(p.settings.Logger, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set(api.EngineHeader, p.settings.Version)
@@ -59,6 +59,8 @@ func (p *process) besideAPI(routes http.Handler) http.Handler {
 			webhook.ServeHTTP(w, request)
 		} else if request.URL.Path == "/openapi.json" && request.Method == http.MethodGet {
 			http.ServeFileFS(w, request, schemas.Files, "openapi.json")
+		} else if request.URL.Path == swaggerPath && request.Method == http.MethodGet {
+			swagger(w, request)
 		} else {
 			routes.ServeHTTP(w, request)
 		}
@@ -74,7 +76,7 @@ func (p *process) ready(w http.ResponseWriter, request *http.Request) {
 	defer cancel()
 	if err := p.store.PingContext(ctx); err != nil {
 		p.settings.Logger.Error("the database does not answer", "error", err)
-		refuse(w, http.StatusServiceUnavailable, exitcode.New(exitcode.Server, "not_ready", "The database does not answer.").AsRetryable())
+		refuse(w, request, http.StatusServiceUnavailable, exitcode.New(exitcode.Server, "not_ready", "The database does not answer.").AsRetryable())
 		return
 	}
 	answer(w, http.StatusOK, health{"ready"})
@@ -98,7 +100,12 @@ func (p *process) webhook(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	failure := exitcode.From(err)
-	refuse(w, failure.Code.HTTPStatus(), failure)
+	if failure.Reason == api.ReasonQueueFull {
+		server.AskToWait(w, failure)
+		refuse(w, request, http.StatusTooManyRequests, failure)
+		return
+	}
+	refuse(w, request, failure.Code.HTTPStatus(), failure)
 }
 
 func (p *process) deliver(request *http.Request) (api.TriggerFiring, error) {
@@ -112,7 +119,7 @@ func (p *process) deliver(request *http.Request) (api.TriggerFiring, error) {
 	if err != nil {
 		return api.TriggerFiring{}, err
 	}
-	return p.runner.DeliverWebhook(request.Context(), p.store.storedAs(at.workspace), at.trigger, at.key, delivery, payload)
+	return p.app.Firing.DeliverWebhook(request.Context(), p.store.storedAs(at.workspace), at.trigger, at.key, delivery, payload)
 }
 
 func answer(w http.ResponseWriter, status int, body any) {
@@ -121,7 +128,10 @@ func answer(w http.ResponseWriter, status int, body any) {
 	_, _ = w.Write(jsontext.Of(body)) // The caller may have gone.
 }
 
-func refuse(w http.ResponseWriter, status int, failure *exitcode.Error) {
+func refuse(w http.ResponseWriter, request *http.Request, status int, failure *exitcode.Error) {
+	if server.RefuseAsOpenAI(w, request, status, failure) {
+		return
+	}
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_, _ = w.Write(jsontext.Of(api.Problem{Title: http.StatusText(status), Status: status, Detail: failure.Message, Error: *failure})) // The caller may have gone.

@@ -6,10 +6,14 @@ import (
 	"log/slog"
 	"net/http"
 	"path/filepath"
+	"runtime"
 	"time"
 
+	"fruxon/internal/api"
+	"fruxon/internal/base/tracecontext"
 	"fruxon/internal/cli/serve"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/server"
 	"fruxon/internal/server/runner"
 	"fruxon/internal/server/store/runs"
 )
@@ -18,6 +22,7 @@ const (
 	headerLimit    = 10 * time.Second
 	uploadLimit    = 2 * time.Minute
 	idleLimit      = 2 * time.Minute
+	ballastBytes   = 16 << 20
 	maxHeaderBytes = 64 << 10
 	// lastFrames is how long those who follow a run have to read its end.
 	lastFrames = 500 * time.Millisecond
@@ -33,6 +38,9 @@ func (Host) Serve(ctx context.Context, settings serve.Settings, ready func(url, 
 		return err
 	}
 	defer socket.Close()
+	// A quiet server keeps so little that it would collect garbage every few runs. This counts as kept, and is never touched.
+	ballast := make([]byte, ballastBytes)
+	defer runtime.KeepAlive(ballast)
 	store, err := openSite(ctx, settings.Site)
 	if err != nil {
 		return err
@@ -40,36 +48,49 @@ func (Host) Serve(ctx context.Context, settings serve.Settings, ready func(url, 
 	defer store.Close()
 	owner := runs.NewOwner(filepath.Join(settings.Home, "owners"))
 	defer owner.Close()
-	r := runner.New(store.DB, owner, settings.Home, settings.Getenv)
-	r.Background = true
-	r.GuardNetwork()
-
+	// A server's runs join their callers' traces, and not that of whatever started the server.
+	ctx = tracecontext.With(ctx, tracecontext.Parent{})
 	// Work outlives the signal by the grace period.
 	working, cutOff := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cutOff(runner.ErrShutdown)
-	p := &process{settings: settings, store: store, runner: r, cutOff: cutOff, stopJobs: func(context.Context) error { return nil }}
-	if store.postgres {
-		if p.stopJobs, err = startJobs(working, r, settings.Database, settings.Logger); err != nil {
-			return err
-		}
-	} else {
-		r.Detach = p.detachInto(working)
+	p := &process{settings: settings, store: store, cutOff: cutOff, stopJobs: func(context.Context) error { return nil }}
+	options := server.Options{
+		Runs: runs.Store{DB: store.DB, Owner: owner, Replicated: store.postgres},
+		Home: settings.Home, Getenv: settings.Getenv, Served: true, Detach: p.detachInto(working),
+		Notify: func(notice api.Notice) {
+			settings.Logger.Warn(notice.Message, "reason", notice.Reason, "hint", notice.Hint)
+		},
+	}
+	files, memory := machineLimits()
+	options.Capacity = capacityOf(settings.Options, files, memory)
+	if !store.postgres {
+		p.app = server.NewApp(options)
+	} else if p.app, p.stopJobs, err = startJobs(working, options, settings.Database, settings.Logger); err != nil {
+		return err
 	}
 	p.http = &http.Server{
-		Handler: socket.asPublished(p.handler()), BaseContext: baseContext(working), TLSConfig: socket.tls,
+		Handler: socket.asPublished(tracecontext.Joining(p.handler())), BaseContext: baseContext(working), TLSConfig: socket.tls,
 		ReadHeaderTimeout: headerLimit, ReadTimeout: uploadLimit, IdleTimeout: idleLimit, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(settings.Logger.Handler(), slog.LevelWarn),
 	}
+	p.handOnEvaluations = p.startEvaluations(working)
+	defer p.app.Close()
 	defer p.shutDown()
 	ctx, stopClock := context.WithCancel(ctx)
 	defer stopClock()
 	p.work.start(func() { p.keepTime(working, ctx.Done()) })
+	p.work.start(func() { p.retain(ctx) })
 	failed := make(chan error, 1)
 	go func() { failed <- socket.serve(p.http) }()
 
 	url := socket.url()
 	settings.Logger.Info("listening", "url", url, "workspace", settings.Name, "version", settings.Version)
+	most := options.Capacity
+	settings.Logger.Info("capacity", "max_runs", most.Runs, "max_tool_servers", most.Servers, "max_queued", most.Queued)
 	p.warnIfLocked(working)
+	if p.app.Runner.Spans.On() {
+		settings.Logger.Info("sending spans")
+	}
 	if err := ready(url, socket.Addr().String()); err != nil {
 		return err
 	}
@@ -85,11 +106,13 @@ func (Host) Serve(ctx context.Context, settings serve.Settings, ready func(url, 
 type process struct {
 	settings serve.Settings
 	store    site
-	runner   *runner.Runner
+	app      *server.App
 	http     *http.Server
 	work     activity // Runs, and requests that may change something.
 	cutOff   context.CancelCauseFunc
 	stopJobs func(context.Context) error
+
+	handOnEvaluations func(context.Context)
 }
 
 func (p *process) warnIfLocked(ctx context.Context) {
@@ -114,6 +137,7 @@ func (p *process) shutDown() {
 		}
 	}()
 	p.work.start(func() { // It hands on the runs that outlast the grace period.
+		p.handOnEvaluations(grace) // First, so that their runs are cancelled and not handed on too.
 		if err := p.stopJobs(grace); err != nil {
 			log.Warn("jobs did not finish", "error", err)
 		}

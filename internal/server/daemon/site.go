@@ -31,7 +31,20 @@ type site struct {
 // connectionString matches what is meant as an address, which may hold a password and must not become a file's name.
 var connectionString = lazy.Regexp(`://|(^|\s)(host|user|password|dbname)=`)
 
-func openSite(ctx context.Context, where serve.Site) (s site, err error) {
+// openSite also notices a database that an earlier version filled with several workspaces.
+func openSite(ctx context.Context, where serve.Site) (site, error) {
+	s, err := connect(ctx, where)
+	if err != nil {
+		return s, err
+	}
+	if err := s.allowances().EnforceIfShared(ctx); err != nil {
+		s.Close()
+		return s, err
+	}
+	return s, nil
+}
+
+func connect(ctx context.Context, where serve.Site) (s site, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openLimit)
 	defer cancel()
 	s = site{name: where.Name, postgres: strings.HasPrefix(where.Database, "postgres://") || strings.HasPrefix(where.Database, "postgresql://")}
@@ -110,5 +123,10 @@ func (Host) Bootstrap(ctx context.Context, where serve.Site, user string, force 
 			WithHint("An admin makes more with fruxon keys create. If every admin key is lost, pass --force.")
 	}
 	key, err := store.keys().Bootstrap(ctx, store.storedAs(where.Name), user)
+	if err != nil {
+		return serve.FirstKey{}, err
+	}
+	// No one has the key yet, and a workspace that has just been made has nothing to keep.
+	err = store.allowances().EnforceIfShared(ctx, store.storedAs(where.Name))
 	return serve.FirstKey{Workspace: where.Name, ID: key.ID, User: user, Token: key.Token}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"path/filepath"
+	"sync"
 
 	"fruxon/internal/api"
 	"fruxon/internal/api/client"
@@ -16,19 +17,33 @@ import (
 )
 
 // owner is whoever can open the state folder.
-var owner = api.Principal{Workspace: workspace.Local, User: "owner", Admin: true}
+var owner = api.Principal{Workspace: workspace.Local, User: api.LocalOwner, Admin: true}
 
 // Open returns a client of the workspace in home, and creates that if need be.
 func Open(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error) {
-	go runner.Warm()
-	r, closeAll, err := openRunner(ctx, home, getenv)
+	go warm()
+	// Notices wait for the command's end, so that none lands in the middle of its output.
+	var mu sync.Mutex
+	var notices []api.Notice
+	app, closeAll, err := openApp(ctx, home, getenv, func(notice api.Notice) {
+		mu.Lock()
+		defer mu.Unlock()
+		notices = append(notices, notice)
+	})
 	if err != nil {
 		return nil, err
 	}
-	routes := server.New(version, r)
-	return client.Embedded(workspace.Local, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	routes := server.New(version, app)
+	var local *client.Client
+	local = client.Embedded(workspace.Local, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		routes.ServeHTTP(w, request.WithContext(server.WithPrincipal(request.Context(), owner)))
-	}), closeAll), nil
+	}), func() {
+		closeAll()
+		for _, notice := range notices {
+			local.Notify(notice)
+		}
+	})
+	return local, nil
 }
 
 // Check fails if the database in home does not open, or is damaged anywhere.
@@ -41,7 +56,7 @@ func Check(ctx context.Context, home string) error {
 	return database.Check(ctx)
 }
 
-func openRunner(ctx context.Context, home string, getenv func(string) string) (r *runner.Runner, closeAll func(), err error) {
+func openApp(ctx context.Context, home string, getenv func(string) string, notify func(api.Notice)) (app *server.App, closeAll func(), err error) {
 	if err := workspace.MakeHome(home); err != nil {
 		return nil, nil, err
 	}
@@ -50,9 +65,14 @@ func openRunner(ctx context.Context, home string, getenv func(string) string) (r
 		return nil, nil, err
 	}
 	process := runs.NewOwner(filepath.Join(home, "owners"))
-	r = runner.New(database, process, home, getenv)
-	r.Detach = func(ctx context.Context, ticket runs.Ticket) error { return spawnWorker(ctx, home, ticket) }
-	return r, func() {
+	app = server.NewApp(server.Options{
+		Runs: runs.Store{DB: database, Owner: process}, Home: home, Getenv: getenv, Notify: notify,
+		Detach: func(ctx context.Context, _ *runner.Runner, ticket runs.Ticket) error {
+			return spawnWorker(ctx, home, ticket)
+		},
+	})
+	return app, func() {
+		app.Close()
 		process.Close()
 		database.Close()
 	}, nil

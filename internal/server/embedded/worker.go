@@ -57,13 +57,13 @@ func RunWorker(ctx context.Context, args []string, getenv func(string) string) (
 	if len(args) != 3 || args[0] != workerArgument || json.Unmarshal([]byte(args[2]), &ticket) != nil {
 		return false
 	}
-	r, closeAll, err := openRunner(ctx, args[1], getenv)
+	app, closeAll, err := openApp(ctx, args[1], getenv, nil)
 	if err != nil {
 		fmt.Print(err)
 		return true
 	}
 	defer closeAll()
-	work, err := r.Adopt(ctx, ticket)
+	work, err := app.Runner.Adopt(ctx, ticket)
 	if err != nil {
 		fmt.Print(err)
 		return true

@@ -10,6 +10,10 @@ import (
 	"fruxon/internal/api"
 	"fruxon/internal/engine"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/server/runner/frames"
+	"fruxon/internal/server/runner/media"
+	"fruxon/internal/server/runner/saved"
+	"fruxon/internal/server/store/attachments"
 	"fruxon/internal/server/store/budgets"
 	"fruxon/internal/server/store/db"
 	"fruxon/internal/server/store/runs"
@@ -23,165 +27,179 @@ const (
 )
 
 // recorder is a run's journal and sink. Each entry is committed together with
-// its frames and the new tally, and only then shown to the live reader. A replay,
-// which changes nothing, shows its entries first and commits several at once.
+// its frames and the new tally, and only then shown to the live reader. A
+// repeatable run shows its entries first, and commits several at once.
 type recorder struct {
-	run     *run
-	lease   *runs.Lease
-	live    *feed
-	stop    context.CancelCauseFunc
-	secrets *masker
-	ended   chan struct{}
+	*frames.Output
+	run *Run
 
 	writing sync.Mutex // Held through a commit, so that frames are stored in order.
-	frames  *framer
-	tally   api.Tally
-	held    []any // A replay's entries, which wait with its text.
+	framer  *frames.Framer
+	usage   usage
+	held    []any // A repeatable run's entries, which wait with its text.
 	wrote   bool  // A call that may write has been made.
 
-	pending  sync.Mutex // Never held through a commit, so that text flows meanwhile.
-	unstored eventBuffer
+	observer observer
 }
 
-func newRecorder(r *run, live *feed, stop context.CancelCauseFunc) *recorder {
-	record := &recorder{
-		run: r, lease: r.lease, live: live, stop: stop, ended: make(chan struct{}), tally: r.lease.Record.Tally,
-		secrets: newMasker(r.body, r.input.Parameters), frames: newFramer(r.body, r.journal), wrote: slices.ContainsFunc(r.journal, mayHaveWritten),
+func newRecorder(run *Run, live *frames.Feed) *recorder {
+	tally := run.Record().Tally
+	tally.MissingTools, tally.WaitingFor = nil, nil // A resumed run looks for its tools afresh.
+	return &recorder{
+		Output: frames.NewOutput(live, run.Masker()), run: run, framer: frames.NewFramer(run.Body, run.Masker(), run.Journal),
+		usage: usage{Tally: tally}, wrote: slices.ContainsFunc(run.Journal, mayHaveWritten),
 	}
-	record.tally.MissingTools, record.tally.WaitingFor = nil, nil // A resumed run looks for its tools afresh.
-	go record.keepAlive()
-	return record
 }
 
-// keepAlive stores waiting text and renews the lease until the run ends.
-func (r *recorder) keepAlive() {
-	ticker := time.NewTicker(flushEvery)
-	defer ticker.Stop()
-	for renewed := time.Now(); ; {
-		select {
-		case <-r.ended:
-			return
-		case <-ticker.C:
-		}
-		err := r.flush()
-		if err == nil && time.Since(renewed) >= renewEvery {
-			var asked bool
-			if asked, err = r.lease.Renew(context.Background()); asked {
-				err = exitcode.Cancelled()
+// keepAlive stores waiting text and renews the lease until it is told to end. It stops a run that has lost it, or is asked to.
+func (r *recorder) keepAlive(stopRun context.CancelCauseFunc) (end func()) {
+	ended := make(chan struct{})
+	go func() {
+		ticker := time.NewTicker(flushEvery)
+		defer ticker.Stop()
+		for renewed := time.Now(); ; {
+			select {
+			case <-ended:
+				return
+			case <-ticker.C:
 			}
-			renewed = time.Now()
+			err := exitcode.Catch(r.flush)
+			if err == nil && time.Since(renewed) >= renewEvery {
+				err = r.renew()
+				renewed = time.Now()
+			}
+			if err != nil {
+				stopRun(err)
+			}
 		}
-		if err != nil {
-			r.stop(err)
-		}
+	}()
+	return func() { close(ended) }
+}
+
+func (r *recorder) renew() error {
+	askedToStop, err := r.run.lease.Renew(context.Background())
+	if askedToStop {
+		return exitcode.Cancelled()
 	}
+	return err
 }
 
 func (r *recorder) flush() error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	waiting := r.takeUnstored()
+	waiting := r.TakeUnstored()
 	if len(waiting) == 0 && r.held == nil {
 		return nil
 	}
 	return r.store(context.Background(), runs.Step{Frames: waiting})
 }
 
-func (r *recorder) store(ctx context.Context, step runs.Step) error {
-	step.Entries, step.Tally = append(r.held, step.Entries...), r.tally
-	if err := r.lease.Append(ctx, step); err != nil {
-		return err
-	}
-	r.held = nil
-	r.run.runner.news.tell(r.lease.Record.ID)
-	return nil
+func (r *recorder) used() usage {
+	r.writing.Lock()
+	defer r.writing.Unlock()
+	return r.usage
 }
 
-func (r *recorder) takeUnstored() []api.Event {
-	r.pending.Lock()
-	defer r.pending.Unlock()
-	return r.unstored.take()
-}
-
-// Text implements engine.Sink.
-func (r *recorder) Text(delta string) { r.say(r.secrets.stream(delta)) }
-
-func (r *recorder) say(text string) {
-	r.pending.Lock()
-	defer r.pending.Unlock()
-	r.unstored.addText(text)
-	r.live.text(text)
-}
+func (r *recorder) status(status api.StatusEvent) { r.Show(r.Mask(status)) }
 
 // Retrying implements engine.Sink.
 func (r *recorder) Retrying(cause *exitcode.Error, wait time.Duration) {
-	r.status(api.StatusEvent{Status: "retrying", Reason: cause.Reason, Message: fmt.Sprintf("%s Trying again in %s.", cause.Message, wait.Round(time.Millisecond))})
+	message := fmt.Sprintf("%s Trying again in %s.", cause.Message, wait.Round(time.Millisecond))
+	r.status(api.StatusEvent{Status: "retrying", Reason: cause.Reason, Message: message})
 }
 
-func (r *recorder) status(status api.StatusEvent) { r.show(r.secrets.event(status)) }
-
-func (r *recorder) show(events ...api.Event) {
-	r.pending.Lock()
-	defer r.pending.Unlock()
-	r.unstored.add(events...)
-	r.live.add(events...)
-}
-
-// missing reports a declared tool that the run goes without.
-func (r *recorder) missing(tool string, cause *exitcode.Error) {
+func (r *recorder) missing(tool MissingTool) {
 	r.writing.Lock()
-	r.tally.MissingTools = appendNew(r.tally.MissingTools, tool)
+	if !slices.Contains(r.usage.MissingTools, tool.Name) {
+		r.usage.MissingTools = append(r.usage.MissingTools, tool.Name)
+	}
 	r.writing.Unlock()
-	r.status(api.StatusEvent{Status: "tool_missing", Tool: tool, Reason: cause.Reason, Message: cause.Message, Hint: cause.Hint})
+	cause := tool.Cause
+	r.status(api.StatusEvent{Status: "tool_missing", Tool: tool.Name, Reason: cause.Reason, Message: cause.Message, Hint: cause.Hint})
 }
 
 // Append implements engine.Journal.
 func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	r.tally = count(r.tally, entry)
-	if r.run.input.changesNothing() {
-		r.hold(entry)
+	r.count(entry)
+	if r.run.world.Traits().Repeatable {
+		r.held = append(r.held, entry)
+		r.Show(r.AfterText(r.framer.Of(entry))...)
 		return nil
 	}
 	r.wrote = r.wrote || mayHaveWritten(entry)
-	step := runs.Step{Entries: []any{entry}, Durable: entry.Intent != nil && (entry.Intent.MayWrite || entry.Intent.Approved)}
-	if entry.Turn != nil && entry.Turn.Cost.TotalCost > 0 {
+	kept, images := media.Split(entry)
+	step := runs.Step{Entries: []any{kept}, Durable: entry.Intent != nil && (entry.Intent.MayWrite || entry.Intent.Approved)}
+	if reserved := r.run.reserved; reserved != nil || entry.Spent().Cost.TotalCost > 0 {
+		r.run.reserved = nil
+		step.Also = func(tx db.Querier) error { return r.spend(ctx, tx, entry, reserved) }
+		defer reserved.StopRenewing()
+	} else if len(images) > 0 {
 		step.Also = func(tx db.Querier) error {
-			return budgets.Spend(ctx, tx, r.run.who.Workspace, r.lease.Record.AgentID, r.lease.Record.Origin, entry.Turn.Cost.TotalCost)
+			return attachments.Keep(ctx, tx, r.run.Who.Workspace, r.run.Record().ID, images)
 		}
 	}
-	return r.commit(ctx, step, r.frames.of(entry))
+	return r.commit(ctx, step, r.framer.Of(entry))
 }
 
-// mayHaveWritten counts a consult too, as the advisor has tools of its own.
-func mayHaveWritten(entry engine.Entry) bool {
-	call := entry.Intent
-	return call != nil && (call.MayWrite || call.Approved || call.Function.Tool == builtIn && call.Function.Name == askName)
+func (r *recorder) count(entry engine.Entry) {
+	r.usage.Tally = frames.Count(r.usage.Tally, entry)
+	if turn := entry.Turn; turn != nil && turn.Usage.InputTokens == 0 && turn.Provider != api.ScriptedProvider {
+		r.usage.uncounted = true
+	}
+	if asks(entry) {
+		r.usage.AdvisorRuns = append(r.usage.AdvisorRuns, saved.AdvisorRunID(r.run.Record().ID, entry.Intent.CallID))
+	}
 }
 
-// hold leaves an entry to the next commit, as a step that is lost can be replayed again.
-func (r *recorder) hold(entry engine.Entry) {
-	r.held = append(r.held, entry)
-	r.show(r.events(r.frames.of(entry))...)
-}
-
-func (r *recorder) commit(ctx context.Context, step runs.Step, frames []api.EventData) error {
-	events := r.events(frames)
-	step.Frames = append(r.takeUnstored(), events...)
-	if err := r.store(ctx, step); err != nil {
+func (r *recorder) spend(ctx context.Context, tx db.Querier, entry engine.Entry, reserved *budgets.Reservation) error {
+	record, cost := r.run.Record(), entry.Spent().Cost.TotalCost
+	if err := reserved.Settle(ctx, tx); err != nil || cost == 0 && entry.Turn == nil {
 		return err
 	}
-	r.live.add(events...)
+	for _, origin := range r.run.Input.Rights.Budgets(record.Origin) {
+		if err := budgets.Spend(ctx, tx, r.run.Who.Workspace, record.AgentID, origin, cost); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-// events masks frames, and first lets out the text that comes before them.
-func (r *recorder) events(frames []api.EventData) []api.Event {
-	r.say(r.secrets.held())
-	events := make([]api.Event, len(frames))
-	for i, frame := range frames {
-		events[i] = r.secrets.event(frame)
+func asks(entry engine.Entry) bool {
+	return entry.Intent != nil && entry.Intent.Function.Tool == api.BuiltInTools && entry.Intent.Function.Name == api.Ask
+}
+
+// mayHaveWritten counts a consult too, as the advisor has tools of its own, and a change of memory, as a new run may choose another title.
+func mayHaveWritten(entry engine.Entry) bool {
+	intent := entry.Intent
+	if intent == nil {
+		return false
 	}
-	return events
+	builtInWrite := intent.Function.Tool == api.BuiltInTools && slices.Contains(api.BuiltInWrites(), intent.Function.Name)
+	return intent.MayWrite || intent.Approved || builtInWrite || asks(entry)
+}
+
+func (r *recorder) commit(ctx context.Context, step runs.Step, data []api.EventData) error {
+	events := r.AfterText(data)
+	step.Frames = append(r.TakeUnstored(), events...)
+	if err := r.store(ctx, step); err != nil {
+		return err
+	}
+	r.ShowStored(events...)
+	return nil
+}
+
+func (r *recorder) store(ctx context.Context, step runs.Step) error {
+	step.Entries, step.Tally = append(r.held, step.Entries...), r.usage.Tally
+	if err := r.run.lease.Append(ctx, step); err != nil {
+		return err
+	}
+	r.held = nil
+	r.observer.stored(step)
+	r.run.runner.news.tell(r.run.Record().ID)
+	if step.End != nil {
+		r.run.runner.news.tell(endOf(r.run.Record().ID))
+	}
+	return nil
 }

@@ -4,229 +4,224 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime/debug"
 	"time"
 
 	"fruxon/internal/api"
-	"fruxon/internal/base/jsontext"
-	"fruxon/internal/base/stack"
+	"fruxon/internal/base/tracecontext"
 	"fruxon/internal/engine"
 	"fruxon/internal/exitcode"
-	"fruxon/internal/model"
+	"fruxon/internal/server/prompt"
+	"fruxon/internal/server/runner/frames"
+	"fruxon/internal/server/runner/saved"
+	"fruxon/internal/server/runner/spending"
+	"fruxon/internal/server/store/budgets"
+	"fruxon/internal/server/store/db"
 	"fruxon/internal/server/store/runs"
 )
 
-// run is one run, while this process holds its lease.
-type run struct {
+// Run is one run, while this process holds its lease.
+type Run struct {
+	saved.Run
+	Who     api.Principal  // Who started it.
+	Journal []engine.Entry // What was kept before this process took it.
+
 	runner    *Runner
-	who       api.Principal
 	lease     *runs.Lease
-	input     input
-	body      api.Body
-	journal   []engine.Entry // What was kept before this process took the run.
-	kit       *toolkit       // Its tools, if they are open already.
-	reach     *network       // Whom it can reach, if that is known already.
+	world     World
+	admitted  bool                 // The door has let it in since this process took it.
+	tools     *Toolset             // Set while they are open.
+	loop      *engine.Loop         // Set once it runs.
+	reserved  *budgets.Reservation // For the model call that is under way.
 	unwatched bool
-	refusal   error // Why the run cannot begin, if that is known already.
+	consulted bool // It works for a run that waits on it here, and in that run's place.
+	place     *place
+	arrived   func() // Set if the queue expects it.
+	refusal   error  // Why it cannot begin, if that is known already.
 }
 
-// launch runs here, unless it is detached or under a server, where a run outlives its request.
-func (r *run) launch(ctx context.Context, detach bool, emit Emit) error {
-	// What can fail at once is reported at once, and not left for a later wait to find.
-	handOver, after := detach || r.runner.Background, 0
-	if handOver && r.refusal == nil {
-		_, r.refusal = r.prepare(ctx, func(api.StatusEvent) {})
+// Record is the run's record as it was when this process took it.
+func (r *Run) Record() api.Record { return r.lease.Record }
+
+// load rebuilds a run under a new lease. If that fails, so will the run, which frees the lease.
+func (r *Runner) load(ctx context.Context, lease *runs.Lease) *Run {
+	ctx = context.WithoutCancel(ctx)
+	workspace := lease.Ticket().Workspace
+	run := &Run{runner: r, lease: lease}
+	run.Run, run.refusal = r.reader(workspace).Run(ctx, lease.Record.ID)
+	run.Who, run.world = run.Input.Rights.Starter(workspace, lease.Record.StartedBy), r.WorldOf(run.Input)
+	if run.refusal == nil {
+		run.Journal, run.refusal = r.reader(workspace).Journal(ctx, lease.Record.ID)
 	}
-	if handOver && r.refusal == nil && !detach {
-		after, r.refusal = r.lastFrame(ctx)
-	}
-	if handOver && r.refusal == nil {
-		r.refusal = r.runner.Detach(ctx, r.lease.Ticket())
-	}
-	launched := api.RunResult{ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID}
-	if detach && r.refusal == nil {
-		launched.Status = api.RunDetached
-	}
-	if tell, asked := ctx.Value(launchKey{}).(func(api.RunResult)); asked {
-		tell(launched)
-	}
-	if !handOver || r.refusal != nil {
-		return r.stream(ctx, emit)
-	}
-	if !detach {
-		return r.relay(ctx, after, emit)
-	}
-	return emit(api.NewEvent(launched))
+	return run
 }
 
-type launchKey struct{}
-
-// OnLaunch has tell called, before any event, with the ids of a run that starts or resumes under ctx.
-func OnLaunch(ctx context.Context, tell func(api.RunResult)) context.Context {
-	return context.WithValue(ctx, launchKey{}, tell)
+func (r *Run) claim(act Act, caller api.Principal) Claim {
+	record := r.Record()
+	return Claim{
+		Act: act, Caller: caller, StartedBy: record.StartedBy, Ref: api.RevisionRef{Agent: record.AgentID, Revision: record.AgentRevision},
+		Source: record.BodySource, Origin: record.Origin, Run: r.Run, ReachesTools: r.world.Traits().ReachesTools,
+	}
 }
 
-// carry runs for a request that does not stream it: to its end or next pause, unless it is detached.
-func (r *run) carry(ctx context.Context, detach bool) error {
-	r.unwatched = true
-	return r.launch(ctx, detach || r.runner.Background, func(api.Event) error { return nil })
+// admit asks the door again for a run that has waited, as grants and sharing may have changed.
+func (r *Run) admit(ctx context.Context) error {
+	if r.refusal != nil || r.admitted {
+		return r.refusal
+	}
+	rights, err := r.runner.Door.Admit(ctx, r.claim(GoingOn, r.Who))
+	if err == nil {
+		r.Input.Rights, r.admitted = rights, true
+	}
+	return err
 }
 
-// stream runs to the end and emits each event. A slow reader does not hold the
-// run up, and one that has gone cancels it.
-func (r *run) stream(caller context.Context, emit Emit) error {
-	// Whatever the caller's reason to leave, for the run it is a cancellation.
-	ctx, stop := context.WithCancelCause(context.WithoutCancel(caller))
-	cancel := func() {
-		if errors.Is(context.Cause(caller), ErrShutdown) {
-			stop(ErrShutdown)
-		}
-		stop(nil)
+// Tools opens the run's tools, once. They are released when it ends, pauses or leaves this process.
+func (r *Run) Tools(ctx context.Context) (tools *Toolset, err error) {
+	if r.tools == nil {
+		r.tools, err = r.world.Tools(ctx, r)
 	}
-	defer cancel()
-	defer context.AfterFunc(caller, cancel)()
-	live := newFeed()
-	var parent *runs.Lease
-	go func() {
-		defer live.close()
-		stack.Reserve()
-		parent = r.execute(ctx, live)
-	}()
-	var lost error
-	for event := range live.events {
-		if lost == nil {
-			if lost = emit(event); lost != nil {
-				cancel()
-			}
-		}
+	return r.tools, err
+}
+
+func (r *Run) closeTools() {
+	if r.tools != nil {
+		r.tools.Close()
+		r.tools = nil
 	}
-	if parent == nil {
-		return lost
-	}
-	// A reader leaves at this run's last event, which must not cancel the run that was waiting on it.
-	if !r.unwatched {
-		caller = context.WithoutCancel(caller)
-	}
-	return cmp.Or(lost, r.runner.load(caller, parent).carry(caller, !r.unwatched))
 }
 
 // execute always leaves the run ended or paused, with a closing event on the
 // feed. It returns the lease of any run that was waiting on this one.
-func (r *run) execute(ctx context.Context, live *feed) (parent *runs.Lease) {
-	ctx, stop := context.WithCancelCause(withWorkspace(ctx, r.who))
+func (r *Run) execute(ctx context.Context, live *frames.Feed) (parent *runs.Lease) {
+	// The run stays in the trace that it began in, whoever makes it go on.
+	ctx, stop := context.WithCancelCause(tracecontext.With(db.Outlasting(ctx), r.Input.Caller()))
 	defer stop(nil)
-	limited, release := withTimeout(ctx, r.input.Limits)
+	limited, release := withTimeout(ctx, r.Input.Limits)
 	defer release()
-	record := newRecorder(r, live, stop)
-	defer func() {
-		if fault := recover(); fault != nil {
-			parent = record.finish(engine.Reply{}, exitcode.Panicked(fault, debug.Stack()))
-		}
-	}()
-	reply, err := r.converse(limited, record)
+	record := newRecorder(r, live)
+	record.observer = r.observe()
+	stopRenewing := record.keepAlive(stop)
+	var reply engine.Reply
+	defer func() { record.endObserving(reply.Text) }()
+	err := exitcode.Catch(func() (err error) {
+		defer r.leavePlace()
+		defer r.closeTools()
+		defer r.releaseBudget(ctx)
+		reply, err = r.converse(limited, record)
+		return err
+	})
+	stopRenewing()
 	if err != nil && errors.Is(context.Cause(ctx), ErrShutdown) {
-		close(record.ended)
 		return nil
 	}
 	return record.finish(reply, err)
 }
 
-func (r *run) converse(ctx context.Context, record *recorder) (engine.Reply, error) {
-	record.status(api.StatusEvent{Status: "running", ExecutionRecordID: r.lease.Record.ID, SessionID: r.lease.Record.SessionID})
-	if r.refusal != nil {
-		return engine.Reply{}, r.refusal
+func (r *Run) converse(ctx context.Context, record *recorder) (engine.Reply, error) {
+	record.status(api.StatusEvent{Status: "running", ExecutionRecordID: r.Record().ID, SessionID: r.Record().SessionID})
+	if err := r.awaitPlace(ctx, record.status); err != nil {
+		return engine.Reply{}, err
 	}
-	loop, err := r.prepare(ctx, record.status)
+	record.observer.working()
+	loop, err := r.prepare(ctx, record.used, record.status)
 	if err != nil {
 		return engine.Reply{}, err
 	}
-	loop.Journal, loop.Sink = record, record
-	if len(r.journal) > 0 {
-		record.status(api.StatusEvent{Status: "resumed", Message: "The run goes on from where it had stopped."})
-	}
-	if err := r.announceRestart(ctx, record); err != nil {
+	if err := r.announceBeginning(ctx, record); err != nil {
 		return engine.Reply{}, err
 	}
-	if r.input.UnknownSession && len(r.journal) == 0 {
-		record.status(api.StatusEvent{Status: "warning", Reason: "new_session", Message: "No earlier run has this session id, so the agent starts with no history."})
-	}
-	if loop.History, err = r.runner.history(ctx, r.who, r.input.History); err != nil {
+	if loop.History, err = r.runner.reader(r.Who.Workspace).History(ctx, r.Input); err != nil {
 		return engine.Reply{}, err
 	}
-	kit := r.kit
-	if kit == nil {
-		if kit, err = r.openTools(ctx); err != nil {
-			return engine.Reply{}, err
-		}
+	tools, err := r.Tools(ctx)
+	if err != nil {
+		return engine.Reply{}, err
 	}
-	defer kit.set.Close()
-	for _, missing := range kit.missing {
+	for _, missing := range tools.Missing {
 		if ctx.Err() == nil {
-			record.missing(missing.Tool, missing.Err)
+			missing.Cause = r.namingFolder(missing.Cause)
+			record.missing(missing)
 		}
 	}
-	if err := r.checkStubs(kit); err != nil {
-		return engine.Reply{}, err
+	loop.Tools, loop.Prompt, loop.Journal, loop.Sink = tools.Functions, tools.Prompt, record, record
+	loop.ID, loop.Context = r.Record().ID, r.world.Context(ctx, r, record.status)
+	for _, file := range r.Input.Attachments {
+		loop.Prompt.Attachments = append(loop.Prompt.Attachments, file.Sent)
 	}
-	if loop.Tools = kit.tools; kit.described != nil {
-		loop.Prompt.Tools = jsontext.Of(kit.described)
-	}
-	loop.Prompt.System = withSkills(loop.Prompt.System, kit.skills)
-	if err := r.addBuiltIns(ctx, loop); err != nil {
-		return engine.Reply{}, err
-	}
-	if err := r.checkPolicies(loop.Tools, kit.missing); err != nil {
-		return engine.Reply{}, err
-	}
-	return loop.Run(ctx, r.journal)
+	loop.CallContext = record.observer.callContext
+	r.loop = loop
+	return loop.Run(ctx, r.Journal)
 }
 
-// prepare returns a loop with its model and limits, if the run may call that model at all.
-func (r *run) prepare(ctx context.Context, warn func(api.StatusEvent)) (*engine.Loop, error) {
-	definition := r.body.Definition
-	opened, err := r.openModel(ctx)
+// usage is what a run has used so far.
+type usage struct {
+	api.Tally
+	uncounted bool // A live model has answered without saying what it used.
+}
+
+// checkAhead fails if the run could not call its model.
+func (r *Run) checkAhead(ctx context.Context) error {
+	_, err := r.prepare(ctx, func() usage { return usage{Tally: r.Record().Tally} }, func(api.StatusEvent) {})
+	return err
+}
+
+// prepare returns a loop with its models and limits, if the run may call a model at all.
+func (r *Run) prepare(ctx context.Context, used func() usage, warn func(api.StatusEvent)) (*engine.Loop, error) {
+	if err := r.admit(ctx); err != nil {
+		return nil, err
+	}
+	models, err := r.world.Models(ctx, r, warn)
 	if err != nil {
 		return nil, err
 	}
-	allowance := &purse{run: r, priced: opened.Priced, warned: map[api.Period]bool{}}
-	used := r.lease.Record.Tally
-	loop := &engine.Loop{
-		Model: opened.Model, Prompt: renderPrompt(r.body, r.input), MaxToolLoops: cmp.Or(definition.MaxToolLoops, api.DefaultMaxToolLoops),
-		Price: func(turn model.Turn) model.Cost {
-			cost := opened.Cost(turn)
-			used.Usage, used.Cost = used.Usage.Add(turn.Usage), used.Cost.Add(cost)
-			allowance.uncounted = allowance.uncounted || turn.Usage.InputTokens == 0 && used.ModelSource == api.LiveModel
-			return cost
-		},
-		BeforeTurn: func(ctx context.Context) error {
-			warnings, err := allowance.check(ctx, used)
-			for _, warning := range warnings {
-				warn(warning)
-			}
-			return err
-		},
+	definition := r.Body.Definition
+	loop := &engine.Loop{Models: r.sendingFiles(models, warn), MaxToolLoops: cmp.Or(definition.MaxToolLoops, api.DefaultMaxToolLoops)}
+	if definition.OutputContract.HasSchema() {
+		loop.Schema = definition.OutputContract.Schema
 	}
-	if loop.Review, err = reviewer(definition.OutputContract); err != nil {
-		return nil, err
+	if loop.Review, err = prompt.Reviewer(definition.OutputContract); err != nil || r.world.Traits().Free {
+		return loop, err
 	}
-	return loop, loop.BeforeTurn(ctx)
-}
-
-// history is the conversation of earlier runs.
-func (r *Runner) history(ctx context.Context, who api.Principal, priors []runs.Prior) ([]model.Message, error) {
-	var messages []model.Message
-	for _, prior := range priors {
-		entries, err := r.journal(ctx, who, prior.Run)
-		if err != nil {
-			return nil, err
+	check := &spending.Check{
+		Runs: r.runner.Runs, Budgets: r.runner.Budgets, Who: r.Who, Record: r.Record(),
+		Limits: r.Input.Limits, Origins: r.Input.Rights.Budgets(r.Record().Origin),
+	}
+	loop.BeforeTurn = func(ctx context.Context, next engine.Model) error {
+		soFar := used()
+		warnings, err := check.Allow(ctx, soFar.Tally, spending.Next{Model: next.String(), Priced: next.Priced, Uncounted: soFar.uncounted})
+		for _, warning := range warnings {
+			warn(warning)
 		}
-		messages = append(messages, engine.Conversation(entries[:min(prior.Entries, len(entries))])...)
+		return err
 	}
-	return messages, nil
+	loop.Reserve = func(ctx context.Context, next engine.Model, inputTokens int64) (err error) {
+		r.releaseBudget(ctx)
+		r.reserved, err = check.Reserve(ctx, budgets.Call{Price: next.Price, InputTokens: inputTokens, MaxOutputTokens: next.MaxTokens}, warn)
+		return err
+	}
+	return loop, loop.BeforeTurn(ctx, models[0])
 }
 
-func (r *Runner) journal(ctx context.Context, who api.Principal, run string) ([]engine.Entry, error) {
-	return runs.Journal[engine.Entry](ctx, r.Runs, who.Workspace, run)
+// releaseBudget gives back what was reserved for a call that left no entry in the journal.
+func (r *Run) releaseBudget(ctx context.Context) {
+	r.reserved.Release(ctx)
+	r.reserved = nil
+}
+
+// announceBeginning tells readers what is unusual about how the run begins.
+func (r *Run) announceBeginning(ctx context.Context, record *recorder) error {
+	if len(r.Journal) == 0 {
+		if r.Input.UnknownSession {
+			record.status(frames.NewSession)
+		}
+		return nil
+	}
+	record.status(frames.Resumed)
+	shown, err := r.runner.Runs.Frames(ctx, r.Who.Workspace, r.Record().ID, 0)
+	if frames.EndInMidTurn(shown) {
+		record.status(frames.TurnRestarted)
+	}
+	return err
 }
 
 // withTimeout ends ctx, with a failure that says why, once the run's time is up.

@@ -12,9 +12,9 @@ import (
 
 	"fruxon/internal/base/suggest"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/install"
 	"fruxon/internal/tool/skills"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 // plainBytes overrules the repository's own attributes, with which git archive would run filters, or change or drop files.
@@ -27,8 +27,8 @@ type repository struct {
 }
 
 // git keeps the user's settings, so that their proxy, mirror and credentials apply, but may ask nothing.
-func (r repository) git(words ...string) toolbox.Fetcher {
-	return toolbox.Fetcher{
+func (r repository) git(words ...string) install.Fetcher {
+	return install.Fetcher{
 		Dir:   r.folder,
 		Words: append([]string{"git", "--git-dir=" + r.folder, "-c", "core.hooksPath=" + os.DevNull, "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "tar.umask=022"}, words...),
 		Env:   []string{"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never", "SSH_ASKPASS=" + os.DevNull, "SSH_ASKPASS_REQUIRE=force", "LC_ALL=C"},

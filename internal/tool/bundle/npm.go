@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/install"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 // fetchFromNPM has npm download the published archive, and unpacks it itself.
@@ -27,7 +27,13 @@ func fetchFromNPM(ctx context.Context, argument, scratch string) (fetched, error
 	if spec.Version != "" {
 		wanted = spec.Package + "@" + spec.Version
 	}
-	pack := toolbox.Fetcher{Dir: scratch, Words: []string{"npm", "pack", "--prefix", scratch, "--pack-destination", scratch, "--ignore-scripts", "--dry-run=false", "--loglevel=error", "--no-update-notifier", wanted}}
+	pack := install.Fetcher{
+		Dir: scratch,
+		Words: []string{
+			"npm", "pack", "--prefix", scratch, "--pack-destination", scratch,
+			"--ignore-scripts", "--dry-run=false", "--loglevel=error", "--no-update-notifier", wanted,
+		},
+	}
 	if _, err := pack.Run(ctx); err != nil {
 		if fault := exitcode.From(err); strings.Contains(fault.Message, "ETARGET") {
 			return fetched{}, exitcode.New(exitcode.NotFound, "no_such_package", "npm knows no %s.", wanted).WithHint("Check the version.")

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"net/http"
 	"net/url"
@@ -16,7 +15,8 @@ import (
 	"fruxon/internal/exitcode"
 )
 
-func invalid(format string, args ...any) *exitcode.Error {
+// Invalid refuses a tool's definition.
+func Invalid(format string, args ...any) *exitcode.Error {
 	return exitcode.New(exitcode.Validation, "invalid_tool", format, args...).WithHint("Correct the file. fruxon tools create --schema shows what it holds.")
 }
 
@@ -27,37 +27,30 @@ func Unsupported(feature string) *exitcode.Error {
 
 // Check refuses a tool that could not run, or whose arguments could steer its request.
 func (t Tool) Check(settings []api.Parameter) error {
-	for kind, raw := range map[string]json.RawMessage{"codeTool": t.Descriptor.CodeTool, "mcpTool": t.Descriptor.MCPTool, "predefinedTool": t.Descriptor.PredefinedTool} {
-		if raw != nil && string(raw) != "null" {
-			return Unsupported("descriptor." + kind).WithHint("Use an apiTool, an MCP server through fruxon tools add, or a hosted workspace.")
-		}
-	}
 	descriptor := t.Descriptor.APITool
 	switch {
 	case descriptor == nil:
-		return invalid("The tool has no descriptor.apiTool.")
+		return Invalid("The tool has no descriptor.apiTool or descriptor.codeTool.")
 	case descriptor.ResultTransformExpression != "":
 		return Unsupported("resultTransformExpression")
 	case !slices.Contains([]string{"", "JSON", "STRING", "BOOLEAN", "INTEGER"}, descriptor.ResultType):
 		return Unsupported("the resultType " + descriptor.ResultType)
-	case !slices.Contains([]string{"", "READ_ONLY", "REVERSIBLE", "IRREVERSIBLE"}, t.ActionType):
-		return invalid("The actionType %q is none of READ_ONLY, REVERSIBLE and IRREVERSIBLE.", t.ActionType)
 	case !slices.Contains([]string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}, descriptor.Method()):
-		return invalid("%q is not an httpMethod that a tool can use.", descriptor.HTTPMethod)
+		return Invalid("%q is not an httpMethod that a tool can use.", descriptor.HTTPMethod)
 	case hasBody(descriptor) && len(descriptor.FormParameters) > 0:
-		return invalid("The tool has both a body and formParameters.")
+		return Invalid("The tool has both a body and formParameters.")
 	case strings.Contains(descriptor.URL, "#"):
-		return invalid("The url has a fragment, which is never sent.")
+		return Invalid("The url has a fragment, which is never sent.")
 	}
 	for name, text := range descriptor.Headers {
 		if err := CheckHeaderName(name); err != nil {
 			return err
 		}
 		if canonical := http.CanonicalHeaderKey(name); canonical == "Authorization" {
-			return invalid("A tool's headers are stored in the clear, so they cannot hold Authorization.").
+			return Invalid("A tool's headers are stored in the clear, so they cannot hold Authorization.").
 				WithHint("Declare the auth in the integration's configMetadata.authMetadata, and store its value with fruxon integrations configs create.")
 		} else if canonical == "Content-Type" && template.Names(text) != nil {
-			return invalid("Content-Type decides how values are escaped, so it cannot hold a placeholder.")
+			return Invalid("Content-Type decides how values are escaped, so it cannot hold a placeholder.")
 		}
 	}
 	if err := CheckParameters(slices.Concat(settings, t.ParametersMetadata)); err != nil {
@@ -96,7 +89,7 @@ func CheckParameters(parameters []api.Parameter) error {
 }
 
 func (t Tool) checkPlaceholders(settings Values) error {
-	descriptor, arguments := t.Descriptor.APITool, pick(t.ParametersMetadata, nil)
+	descriptor, arguments := t.Descriptor.APITool, Pick(t.ParametersMetadata, nil)
 	root, _, query := splitURL(descriptor.URL)
 	for _, name := range template.Names(root) {
 		if _, isArgument := arguments[name]; isArgument {
@@ -111,13 +104,13 @@ func (t Tool) checkPlaceholders(settings Values) error {
 		keys, texts = slices.AppendSeq(keys, maps.Keys(group)), slices.AppendSeq(texts, maps.Values(group))
 	}
 	if names := template.Names(strings.Join(keys, "\x00")); names != nil {
-		return invalid("{{%s}} is in the name of a field, where nothing is filled in.", names[0])
+		return Invalid("{{%s}} is in the name of a field, where nothing is filled in.", names[0])
 	}
 	known := slices.AppendSeq(slices.Collect(maps.Keys(arguments)), maps.Keys(settings))
 	slices.Sort(known)
 	for _, text := range texts {
 		if strings.Contains(text, "\x00") {
-			return invalid("A template holds a NUL character.")
+			return Invalid("A template holds a NUL character.")
 		}
 		for _, name := range template.Names(text) {
 			if !slices.Contains(known, name) {
@@ -141,7 +134,7 @@ func (t Tool) rehearse(declared []api.Parameter) error {
 	}
 	t.Descriptor.APITool = &descriptor
 	if _, err := t.request(context.Background(), Settings("acme", declared, samples), samples); err != nil {
-		return invalid("The tool cannot make a request: %w.", err)
+		return Invalid("The tool cannot make a request: %w.", err)
 	}
 	return nil
 }

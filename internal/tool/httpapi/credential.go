@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
-	"slices"
 	"strings"
 
 	"fruxon/internal/api"
-	"fruxon/internal/base/spelling"
+	"fruxon/internal/base/redact"
 )
-
-// shortestMasked keeps a value such as "1" from blotting out ordinary text.
-const shortestMasked = 4
 
 // Credential is a secret, and the one origin that may receive it.
 type Credential struct {
@@ -44,41 +39,23 @@ func (c *Credential) sign(request *http.Request) error {
 	return nil
 }
 
-// mask replaces each secret with its name. Servers escape any character in any
-// of several ways when they repeat a value, so each is matched in all of them.
-func mask(text string, secrets map[string]string) string {
-	var names []string
-	for name, value := range secrets {
-		if len(value) >= shortestMasked {
-			names = append(names, name)
+// SecretArguments are the values of one call's secret parameters.
+func SecretArguments(parameters []api.Parameter, given Values) []redact.Secret {
+	var secrets []redact.Secret
+	values := Pick(parameters, given)
+	for _, parameter := range parameters {
+		if parameter.Secret {
+			secrets = append(secrets, redact.Secret{Label: "[secret " + parameter.Name + "]", Value: values.text(parameter.Name)})
 		}
 	}
-	// Longest first, so that a secret that holds another is masked whole.
-	slices.SortFunc(names, func(a, b string) int { return len(secrets[b]) - len(secrets[a]) })
-	for _, name := range names {
-		label := "[secret " + name + "]"
-		for _, value := range append(spelling.Base64(secrets[name]), secrets[name]) {
-			text = strings.ReplaceAll(text, value, label)
-			if pattern, err := regexp.Compile(spellings(value)); err == nil && strings.ContainsAny(text, `%\&+`) {
-				text = pattern.ReplaceAllLiteralString(text, label)
-			}
-		}
-	}
-	return text
+	return secrets
 }
 
-func spellings(value string) string {
-	named := map[rune]string{' ': `|\+`, '&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '"': "|&quot;"}
-	var pattern strings.Builder
-	for _, r := range value {
-		percent, backslashes := "", ""
-		for _, b := range []byte(string(r)) {
-			percent += fmt.Sprintf("%%(?:25)*%02x", b)
-		}
-		if strings.ContainsRune(`"\/`, r) {
-			backslashes = `\\*`
-		}
-		fmt.Fprintf(&pattern, `(?:(?i:%s|\\+u%04x|&#x%x;)|&#%d;%s|%s%s)`, percent, r, r, r, named[r], backslashes, regexp.QuoteMeta(string(r)))
+// masker hides the credential and the secret parameters of one call.
+func (t Tool) masker(via Connection, given Values) *redact.Masker {
+	secrets := SecretArguments(t.ParametersMetadata, given)
+	if via.Credential != nil {
+		secrets = append(secrets, redact.Secret{Label: "[secret of " + t.IntegrationID + "]", Value: via.Credential.Value})
 	}
-	return pattern.String()
+	return redact.New(secrets...)
 }

@@ -16,7 +16,7 @@ import (
 func (t Tool) request(ctx context.Context, settings, arguments Values) (*http.Request, error) {
 	descriptor := t.Descriptor.APITool
 	values := maps.Clone(settings)
-	maps.Copy(values, pick(t.ParametersMetadata, arguments))
+	maps.Copy(values, Pick(t.ParametersMetadata, arguments))
 	address, err := t.address(settings, values)
 	if err != nil {
 		return nil, err

@@ -15,11 +15,13 @@ import (
 )
 
 const (
-	connectLimit   = 10 * time.Second
-	mostRedirects  = 5
-	longestAnswer  = 1 << 20  // What is read. It is more than is shown, so that no secret is cut in two before it is masked.
-	longestText    = 64 << 10 // What the model gets of a result.
-	longestExcerpt = 2 << 10  // What it gets of a failure.
+	connectLimit     = 10 * time.Second
+	mostRedirects    = 5
+	longestText      = 32 << 20            // What is kept of a result.
+	longestAnswer    = longestText + 1<<20 // What is read. It is more, so that no secret is cut in two before it is masked.
+	longestStructure = 64 << 10            // Of a larger result, only the text is kept.
+	longestHeader    = 64 << 10
+	longestExcerpt   = 2 << 10 // What is kept of a failure.
 )
 
 // Dial opens a connection.
@@ -51,23 +53,16 @@ func (t Tool) Call(ctx context.Context, via Connection, arguments json.RawMessag
 	defer cancel()
 	result := t.exchange(ctx, via, given)
 
-	secrets, values := map[string]string{}, pick(t.ParametersMetadata, given)
-	for _, parameter := range t.ParametersMetadata {
-		if parameter.Secret {
-			secrets[parameter.Name] = values.text(parameter.Name)
-		}
-	}
-	if via.Credential != nil {
-		secrets["of "+t.IntegrationID] = via.Credential.Value
-	}
+	result.Text = t.masker(via, given).AnyEscaping(result.Text)
 	limit := longestText
 	if result.IsError {
 		limit = longestExcerpt
 	}
-	if result.Text = mask(result.Text, secrets); len(result.Text) > limit {
+	if len(result.Text) > limit {
 		result.Text = strings.ToValidUTF8(result.Text[:limit], "") + fmt.Sprintf("\n[The answer is cut here, at %d KB.]", limit>>10)
 	}
-	if !result.IsError && t.Descriptor.APITool.ResultType != "STRING" && json.Valid([]byte(result.Text)) {
+	wantsStructure := !result.IsError && t.Descriptor.APITool.ResultType != "STRING"
+	if wantsStructure && len(result.Text) <= longestStructure && json.Valid([]byte(result.Text)) {
 		result.Structured = json.RawMessage(result.Text)
 	}
 	return result
@@ -76,7 +71,10 @@ func (t Tool) Call(ctx context.Context, via Connection, arguments json.RawMessag
 // transport serves one call. net/http repeats a request only on a connection
 // that it has used before, or over HTTP/2, and this one has neither.
 func (c Connection) transport() *http.Transport {
-	transport := &http.Transport{DialContext: c.Dial, DisableKeepAlives: true, TLSHandshakeTimeout: connectLimit, MaxResponseHeaderBytes: longestText, Protocols: new(http.Protocols)}
+	transport := &http.Transport{
+		DialContext: c.Dial, DisableKeepAlives: true, TLSHandshakeTimeout: connectLimit, MaxResponseHeaderBytes: longestHeader,
+		Protocols: new(http.Protocols),
+	}
 	transport.Protocols.SetHTTP1(true)
 	// A proxy would hide the real address from a dialer that judges it.
 	if c.Dial == nil {

@@ -5,7 +5,6 @@ package httpapi
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"slices"
 
 	"fruxon/internal/api"
@@ -24,14 +23,15 @@ const Tenant = "tenant"
 
 // Settings gives the values that come from a config, with the integration's defaults.
 func Settings(workspace string, declared []api.Parameter, given Values) Values {
-	settings := pick(declared, given)
+	settings := Pick(declared, given)
 	if _, shadowed := settings[Tenant]; !shadowed {
 		settings[Tenant] = jsontext.Of(workspace)
 	}
 	return settings
 }
 
-func pick(declared []api.Parameter, given Values) Values {
+// Pick gives each declared parameter its given value, or else its default.
+func Pick(declared []api.Parameter, given Values) Values {
 	picked := Values{}
 	for _, parameter := range declared {
 		if picked[parameter.Name] = parameter.DefaultValue; given.has(parameter.Name) {
@@ -68,7 +68,7 @@ func (v Values) omits(text string) bool {
 
 // MayWrite is true unless the tool is known to be a read.
 func (t Tool) MayWrite() bool {
-	return t.ActionType != "READ_ONLY" && (t.ActionType != "" || t.Descriptor.APITool.Method() != http.MethodGet)
+	return api.NewIntegrationTool(t).MayWrite()
 }
 
 type schema struct {
@@ -116,18 +116,23 @@ func schemaOf(parameter api.Parameter) (_ schema, supported bool) {
 
 // InputSchema describes the tool's arguments to a model.
 func (t Tool) InputSchema() json.RawMessage {
+	_, path, _ := splitURL(t.Descriptor.APITool.URL)
+	return InputSchema(t.ParametersMetadata, template.Names(path))
+}
+
+// InputSchema describes parameters to a model. Those named in needed are required, whatever they declare.
+func InputSchema(parameters []api.Parameter, needed []string) json.RawMessage {
 	whole := struct {
 		Type       string          `json:"type"`
 		Properties jsontext.Object `json:"properties"`
 		Required   []string        `json:"required,omitempty"`
 		Others     bool            `json:"additionalProperties"`
 	}{Type: "object", Properties: jsontext.Object{}}
-	_, path, _ := splitURL(t.Descriptor.APITool.URL)
-	defaults := pick(t.ParametersMetadata, nil)
-	for _, parameter := range t.ParametersMetadata {
+	defaults := Pick(parameters, nil)
+	for _, parameter := range parameters {
 		described, _ := schemaOf(parameter)
 		whole.Properties = whole.Properties.With(parameter.Name, jsontext.Of(described))
-		if !defaults.has(parameter.Name) && (parameter.Required || slices.Contains(template.Names(path), parameter.Name)) {
+		if !defaults.has(parameter.Name) && (parameter.Required || slices.Contains(needed, parameter.Name)) {
 			whole.Required = append(whole.Required, parameter.Name)
 		}
 	}

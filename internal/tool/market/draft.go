@@ -10,18 +10,18 @@ import (
 
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/market/nostr"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 const longestContent = 16 << 10
 
 // Submission is a tool, and what its publisher says of it.
 type Submission struct {
-	Tool                  toolbox.Definition
+	Tool                  catalog.Definition
 	Description, Homepage string
-	Secrets               []toolbox.Secret
+	Secrets               []catalog.Secret
 	NotSecret             bool // The publisher vouches for what only looks like a secret.
 }
 

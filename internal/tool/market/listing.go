@@ -14,10 +14,10 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"fruxon/internal/cli/render"
+	"fruxon/internal/base/plaintext"
+	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/market/nostr"
 	"fruxon/internal/tool/source"
-	"fruxon/internal/tool/toolbox"
 )
 
 // The kinds of event. Relays keep every version of both.
@@ -129,7 +129,7 @@ func (l *Listing) readTool(content Content) {
 	case len(content.EnvKeys) > mostNames || len(content.HeaderNames) > mostNames:
 		l.Reason = fmt.Sprintf("It asks for more than %d variables or headers.", mostNames)
 	default:
-		if err := toolbox.CheckDeclarations(toolbox.Proposal{Name: l.key, Env: content.EnvKeys, Headers: content.HeaderNames}); err != nil {
+		if err := catalog.CheckDeclarations(catalog.Proposal{Name: l.key, Env: content.EnvKeys, Headers: content.HeaderNames}); err != nil {
 			l.Reason = "It cannot be installed. " + Plain(err.Error())
 			return
 		}
@@ -216,7 +216,7 @@ func isRepository(path string) bool {
 }
 
 // Plain puts a stranger's prose on one short line that cannot drive a terminal.
-func Plain(text string) string { return shown(render.Excerpt(text, longestText), longestText) }
+func Plain(text string) string { return shown(plaintext.Excerpt(text, longestText), longestText) }
 
 // shown spells out whatever is invisible, or reorders what follows.
 func shown(text string, limit int) string {

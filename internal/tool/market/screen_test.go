@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"fruxon/internal/exitcode"
-	"fruxon/internal/tool/toolbox"
+	"fruxon/internal/tool/catalog"
 )
 
 func reasonFor(s Submission) string {
@@ -20,8 +20,8 @@ func reasonFor(s Submission) string {
 	return ""
 }
 
-func withArgs(dir string, args ...string) toolbox.Definition {
-	return toolbox.Definition{Name: "t", Source: "npm:@a/b", Version: "1.0.0", Stdio: toolbox.Command{Program: "/packages/b", Args: args, Dir: dir}}
+func withArgs(dir string, args ...string) catalog.Definition {
+	return catalog.Definition{Name: "t", Source: "npm:@a/b", Version: "1.0.0", Stdio: catalog.Command{Program: "/packages/b", Args: args, Dir: dir}}
 }
 
 func TestAKnownSecretIsFoundInAnySpelling(t *testing.T) {
@@ -35,8 +35,8 @@ func TestAKnownSecretIsFoundInAnySpelling(t *testing.T) {
 		spellings = append(spellings, base64.RawURLEncoding.EncodeToString(whole), url.QueryEscape(base64.StdEncoding.EncodeToString(whole)))
 	}
 	for _, text := range spellings {
-		for _, s := range []Submission{{Tool: withArgs("", text)}, {Tool: withArgs(""), Description: text}, {Tool: toolbox.Definition{Name: "t", URL: "https://a.example/" + text}}} {
-			if s.Secrets, s.NotSecret = []toolbox.Secret{{Name: "KEY", Value: secret}}, true; reasonFor(s) != "secret_in_listing" {
+		for _, s := range []Submission{{Tool: withArgs("", text)}, {Tool: withArgs(""), Description: text}, {Tool: catalog.Definition{Name: "t", URL: "https://a.example/" + text}}} {
+			if s.Secrets, s.NotSecret = []catalog.Secret{{Name: "KEY", Value: secret}}, true; reasonFor(s) != "secret_in_listing" {
 				t.Errorf("%q: got %q", text, reasonFor(s))
 			}
 		}
@@ -65,13 +65,13 @@ func TestArgumentsAreScreened(t *testing.T) {
 	if got := reasonFor(Submission{Tool: withArgs(dir, "--token", "abc")}); got != "may_be_secret" {
 		t.Errorf("a value after --token: got %q", got)
 	}
-	if got := reasonFor(Submission{Tool: toolbox.Definition{Name: "t", Stdio: toolbox.Command{Program: "/opt/server"}}}); got != "local_path" {
+	if got := reasonFor(Submission{Tool: catalog.Definition{Name: "t", Stdio: catalog.Command{Program: "/opt/server"}}}); got != "local_path" {
 		t.Errorf("a program of this machine: got %q", got)
 	}
 }
 
 func TestEverySourceComesBackFromItsListing(t *testing.T) {
-	for _, tool := range []toolbox.Definition{{Source: "npm:@a/b", Version: "1.0.0"}, {Source: "uvx:b", Version: "1.0"}, {Source: "pipx:b", Version: "2"}, {URL: "https://a.example/mcp"}} {
+	for _, tool := range []catalog.Definition{{Source: "npm:@a/b", Version: "1.0.0"}, {Source: "uvx:b", Version: "1.0"}, {Source: "pipx:b", Version: "2"}, {URL: "https://a.example/mcp"}} {
 		tool.Name = "t"
 		draft, err := Submission{Tool: tool}.Draft()
 		if got := read("t", draft.Content); err != nil || draft.Refusal != "" || got.Source != tool.PinnedSource() {

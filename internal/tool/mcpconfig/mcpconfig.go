@@ -1,5 +1,5 @@
 // Package mcpconfig reads the lists of MCP servers that other programs keep:
-// .mcp.json, Claude Desktop's config and VS Code's mcp.json. No error or note
+// .mcp.json, Codex's config.toml and their like. No error or note
 // of its own repeats a value from the file, which may be a secret.
 package mcpconfig
 
@@ -23,7 +23,8 @@ type Server struct {
 	Name     string
 	Line     int
 	Disabled bool
-	Fault    error // Why it cannot be imported.
+	Fault    error  // Why it cannot be imported.
+	Filter   string // The key by which the entry hides some functions, which a tool cannot.
 
 	URL     string
 	Program string
@@ -34,50 +35,42 @@ type Server struct {
 }
 
 type entry struct {
-	Type      string            `json:"type"`
-	Transport string            `json:"transport"`
-	Command   string            `json:"command"`
-	Args      []json.RawMessage `json:"args"`
-	Cwd       string            `json:"cwd"`
-	Env       jsontext.Object   `json:"env"`
-	EnvFile   string            `json:"envFile"`
-	URL       string            `json:"url"`
-	ServerURL string            `json:"serverUrl"`
-	Headers   jsontext.Object   `json:"headers"`
-	Helper    string            `json:"headersHelper"`
-	Disabled  bool              `json:"disabled"`
+	Type     string            `json:"type"`
+	Command  string            `json:"command"`
+	Args     []json.RawMessage `json:"args"`
+	Cwd      string            `json:"cwd"`
+	Env      jsontext.Object   `json:"env"`
+	EnvFile  string            `json:"envFile"`
+	URL      string            `json:"url"`
+	Headers  jsontext.Object   `json:"headers"`
+	Helper   string            `json:"headersHelper"`
+	Disabled bool              `json:"disabled"`
 }
 
 // Parse returns a config's servers in its order. folder is where relative paths start.
 func Parse(name string, data []byte, folder string) ([]Server, error) {
-	config, err := document.Parse(name, data)
-	if exitcode.HasReason(err, "syntax_error") {
-		return nil, withoutExcerpt(exitcode.From(err))
-	} else if err != nil {
+	entries, err := list(name, data)
+	if err != nil {
 		return nil, err
 	}
 	var servers []Server
 	taken := map[string]bool{}
-	for _, path := range [][]string{{"mcpServers"}, {"servers"}, {"mcp", "servers"}} {
-		for _, member := range objectAt(config.JSON, path) {
-			server := Server{Name: member.Key, Line: config.Line(jsontext.Pointer("/"+strings.Join(path, "/"), member.Key))}
-			if server.Fault = server.read(member.Value, folder); taken[server.Name] {
-				server.Fault = unsupported("An earlier server has the same name.").WithHint("Rename one of the two.")
-			}
-			servers, taken[server.Name] = append(servers, server), true
+	for _, one := range entries {
+		server := Server{Name: one.name, Line: one.line, Filter: filterOf(one.raw)}
+		if server.Fault = server.read(one.raw, cmp.Or(one.folder, folder)); taken[server.Name] {
+			server.Fault = unsupported("An earlier server has the same name.").WithHint("Rename one of the two.")
 		}
-	}
-	if servers == nil {
-		return nil, exitcode.New(exitcode.Validation, "no_servers", "%s lists no MCP servers.", name).
-			WithHint(`It must hold {"mcpServers": {"NAME": {"command": ...}}}, or the same under "servers".`)
+		servers, taken[server.Name] = append(servers, server), true
 	}
 	return servers, nil
 }
 
+var settingsFolders = []string{".vscode", ".cursor", ".codex", ".gemini", ".zed", ".roo", ".amazonq", ".devcontainer", ".opencode"}
+
 // FolderOf is the folder that a config's relative paths start from: its project's.
 func FolderOf(path string) (string, error) {
 	folder, err := filepath.Abs(filepath.Dir(path))
-	if base := filepath.Base(folder); base == ".vscode" || base == ".cursor" {
+	if slices.Contains(settingsFolders, filepath.Base(folder)) {
 		folder = filepath.Dir(folder)
 	}
 	return folder, err
@@ -91,29 +84,22 @@ func withoutExcerpt(fault *exitcode.Error) error {
 	return fault
 }
 
-func objectAt(value json.RawMessage, path []string) jsontext.Object {
-	var object jsontext.Object
-	if json.Unmarshal(value, &object) != nil || len(path) == 0 {
-		return object
-	}
-	return objectAt(object.Get(path[0]), path[1:])
-}
-
 func (s *Server) read(raw json.RawMessage, folder string) error {
 	var e entry
-	// A null means as little as a key that is left out.
-	keys := slices.DeleteFunc(objectAt(raw, nil), func(member jsontext.Member) bool { return string(member.Value) == "null" })
-	if err := json.Unmarshal(jsontext.Of(keys), &e); err != nil {
+	if err := json.Unmarshal(commonForm(raw), &e); err != nil {
 		key := "env or headers"
 		if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
 			key = cmp.Or(mismatch.Field, key)
 		}
 		return unsupported("Its %s has the wrong type.", key).WithHint("command and url are text, args is a list, and env and headers are objects.")
 	}
-	s.Disabled, s.URL = e.Disabled, strings.TrimSpace(cmp.Or(e.URL, e.ServerURL))
-	switch kind := strings.ToLower(cmp.Or(e.Type, e.Transport)); {
-	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", "streamable_http", "streamablehttp"}, kind):
+	s.Disabled, s.URL = e.Disabled, strings.TrimSpace(e.URL)
+	switch kind := strings.ToLower(e.Type); {
+	case !slices.Contains([]string{"", "stdio", "local", "remote", "http", "streamable-http", "streamable_http", "streamablehttp"}, kind):
 		return unsupported("Its type is neither stdio nor http.").WithHint("SSE and WebSocket are not spoken. Give the server's Streamable HTTP address, with the type http.")
+	case e.Command == "" && s.URL == "" && objectOf(raw).Get("settings") != nil:
+		return unsupported("An editor's extension starts it, so the file has no command.").
+			WithHint("Define it with fruxon tools add, by the server's manual.")
 	case (e.Command == "") == (s.URL == ""):
 		return unsupported("It needs either a command or a url.").WithHint("Give it exactly one of the two.")
 	case e.EnvFile != "" || e.Helper != "":
@@ -133,7 +119,11 @@ func (s *Server) read(raw json.RawMessage, folder string) error {
 }
 
 func (s *Server) readCommand(e entry, folder string) error {
-	words := []string{expandFolders(e.Cwd, folder), expandFolders(strings.TrimSpace(e.Command), folder)}
+	first, _, spaced := strings.Cut(e.Command, " ")
+	if spaced && !strings.ContainsAny(first, `/\`) && strings.ContainsAny(e.Command, shellMarks) {
+		return unsupported("Its command is a line for a shell.").WithHint("Give only the program as command, and each argument in args.")
+	}
+	words := []string{expandPath(e.Cwd, folder), expandPath(strings.TrimSpace(e.Command), folder)}
 	for _, raw := range e.Args {
 		arg, isScalar := scalar(raw)
 		if !isScalar {

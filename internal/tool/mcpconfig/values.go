@@ -21,8 +21,10 @@ type Value struct {
 }
 
 var (
-	reference      = lazy.Regexp(`\$\{[^}]*\}`)
-	wholeReference = lazy.Regexp(`^\$\{(?:env:)?(\w+)\}$|^\$([A-Z_][A-Z_]+)$|^\$\{input:[^}]*\}$`)
+	reference = lazy.Regexp(`\$\{[^}]*\}|\{(?:env|file):[^}]*\}`)
+	// Gemini needs no braces. A password may hold a $, so this is only for a name that follows a scheme.
+	bareReference  = lazy.Regexp(`^\w+ \$[A-Z_][A-Z0-9_]+$`)
+	wholeReference = lazy.Regexp(`^(?:\$\{(?:env:)?|\{env:)(\w+)\}$|^\$([A-Z_][A-Z_]+)$|^\$\{input:[^}]*\}$`)
 )
 
 func readValues(object jsontext.Object, folder string) ([]Value, error) {
@@ -37,7 +39,7 @@ func readValues(object jsontext.Object, folder string) ([]Value, error) {
 		switch whole := wholeReference().FindStringSubmatch(text); {
 		case whole != nil:
 			value.Refers = whole[1] + whole[2]
-		case reference().MatchString(text):
+		case reference().MatchString(text) || bareReference().MatchString(text):
 			value.Composed = true
 		default:
 			value.Inline = text
@@ -55,11 +57,23 @@ func scalar(raw json.RawMessage) (string, bool) {
 	return jsontext.Text(raw), true
 }
 
+// expandPath also reads a leading ~ as the home folder.
+func expandPath(path, folder string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		path = "${HOME}" + path[1:]
+	}
+	return expandFolders(path, folder)
+}
+
 // expandFolders fills in the references that name a folder, and so no secret.
 func expandFolders(text, folder string) string {
-	pairs := []string{"${workspaceFolder}", folder, "${CLAUDE_PROJECT_DIR}", folder}
+	pairs := []string{
+		"${workspaceFolder}", folder, "${CLAUDE_PROJECT_DIR}", folder, "${workspaceRoot}", folder, "${workspacePath}", folder,
+		"${CLAUDE_PLUGIN_ROOT}", folder, "${extensionPath}", folder,
+		"${/}", string(os.PathSeparator), "${pathSeparator}", string(os.PathSeparator),
+	}
 	if home, err := os.UserHomeDir(); err == nil {
-		pairs = append(pairs, "${userHome}", home, "${HOME}", home, "${env:HOME}", home)
+		pairs = append(pairs, "${userHome}", home, "${HOME}", home, "${env:HOME}", home, "{env:HOME}", home)
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }

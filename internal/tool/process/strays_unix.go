@@ -4,9 +4,9 @@ package process
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"strconv"
+	"syscall"
 )
 
 type processEntry struct {
@@ -41,23 +41,46 @@ func descendantsOutside(group int) []*os.Process {
 }
 
 func processTable() []processEntry {
-	folders, _ := os.ReadDir("/proc")
+	folder, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(-1) // A part of the table is better than none.
 	var table []processEntry
-	for _, folder := range folders {
-		id, err := strconv.Atoi(folder.Name())
+	for _, name := range names {
+		id, err := strconv.Atoi(name)
 		if err != nil {
 			continue
 		}
-		stat, err := os.ReadFile("/proc/" + folder.Name() + "/stat")
-		if err != nil {
-			continue
-		}
-		// The program's name, in brackets, may itself hold spaces and brackets.
-		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
-		entry, state := processEntry{id: id}, ""
-		if _, err := fmt.Sscan(string(afterName), &state, &entry.parent, &entry.group); err == nil {
-			table = append(table, entry)
+		// The kernel's own threads, which are often most of the table, are in group 0.
+		group, err := syscall.Getpgid(id)
+		if err == nil && group != 0 {
+			table = append(table, processEntry{id: id, parent: parentOf(name), group: group})
 		}
 	}
 	return table
+}
+
+// parentOf gives 0 for a process that has gone. It is called for every process
+// of the machine, so it makes three system calls where os.ReadFile makes ten.
+func parentOf(id string) int {
+	file, err := syscall.Open("/proc/"+id+"/stat", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return 0
+	}
+	defer syscall.Close(file)
+	var start [256]byte
+	length, err := syscall.Read(file, start[:])
+	if err != nil {
+		return 0
+	}
+	// After the name come the state and the parent. The name, in brackets, may itself hold spaces and brackets.
+	stat := start[:length]
+	fields := bytes.SplitN(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" "), 4)
+	if len(fields) < 4 {
+		return 0
+	}
+	parent, _ := strconv.Atoi(string(fields[2]))
+	return parent
 }

@@ -45,6 +45,15 @@ type Skill struct {
 	Folder      string `json:"folder,omitempty"`
 }
 
+// Custom is the hosted service's type for a skill that is not built in, as all of ours are.
+const Custom = "CUSTOM"
+
+// Matches reports whether the skill has the text in its name or description, and is of that type. An empty one matches all.
+func (s Skill) Matches(text, kind string) bool {
+	found := strings.Contains(strings.ToLower(s.Name+"\n"+s.Description), strings.ToLower(text))
+	return found && (kind == "" || strings.EqualFold(kind, Custom))
+}
+
 // record is a storage format.
 type record struct {
 	Version int `json:"version"`

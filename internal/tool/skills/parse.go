@@ -40,6 +40,7 @@ type frontmatter struct {
 	Description  string    `yaml:"description"`
 	AllowedTools yaml.Node `yaml:"allowed-tools"`
 	Hooks        yaml.Node `yaml:"hooks"`
+	ManualOnly   yaml.Node `yaml:"disable-model-invocation"`
 }
 
 // Parse reads a SKILL.md. One that gives no name takes its folder's.
@@ -77,6 +78,9 @@ func Parse(file, folder string, data []byte) (Document, error) {
 	if !head.AllowedTools.IsZero() || !head.Hooks.IsZero() {
 		skill.Notes = append(skill.Notes, "Its allowed-tools and hooks have no effect: a skill grants nothing.")
 	}
+	if strings.EqualFold(head.ManualOnly.Value, "true") {
+		skill.Notes = append(skill.Notes, "Its disable-model-invocation has no effect: the model of an agent that is given it may load it.")
+	}
 	return skill, nil
 }
 
@@ -90,6 +94,12 @@ func readFrontmatter(file, text string) (head frontmatter, err error) {
 	}
 	lines, err := agentfile.ParseFrontmatter(file, "---\n"+text+"\n---")
 	description := lines.Get("description")
+	head.ManualOnly.Value = lines.Get("disable-model-invocation").Text()
+	for key, node := range map[string]*yaml.Node{"allowed-tools": &head.AllowedTools, "hooks": &head.Hooks} {
+		if lines.Get(key).Line > 0 {
+			node.SetString(key)
+		}
+	}
 	if head.Name = lines.Get("name").Text(); len(description.Items) > 0 {
 		description.Value += " - " + strings.Join(description.Items, " - ")
 	}

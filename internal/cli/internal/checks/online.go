@@ -10,6 +10,7 @@ import (
 	"fruxon/internal/api/lint"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/cli/command"
+	"fruxon/internal/cli/internal/working"
 	"fruxon/internal/cli/render"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/model"
@@ -23,36 +24,40 @@ type lookup struct {
 	body   api.Body
 	hosted bool
 	report *lint.Report
-	// unchecked has what could not be fetched, and at is the part of the body that is being checked.
-	unchecked []lint.Finding
-	at        string
+	aside  Aside
+	at     string // The part of the body that is being checked.
+}
+
+// Aside is what Online learns that is no fault of the body.
+type Aside struct {
+	Unchecked []lint.Finding // What could not be fetched.
+	SlowTools []string       // Those that would gain from reuse.
 }
 
 // Online checks what a body names against the call's workspace. A catalog that
 // cannot be fetched gives a notice, and is returned apart from the report.
-func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Report) (unchecked []lint.Finding, err error) {
+func Online(c *command.Call, agent string, raw json.RawMessage, report *lint.Report) (Aside, error) {
 	workspace, err := c.Client()
 	if err != nil {
-		return nil, err
+		return Aside{}, err
 	}
 	l := &lookup{call: c, agent: agent, report: report}
 	_ = json.Unmarshal(raw, &l.body) // The offline lint has reported what does not fit.
 	if l.hosted, err = workspace.Hosted(c.Ctx); err != nil {
-		return nil, err
+		return Aside{}, err
 	}
 	report.For(l.hosted)
 	if err := workspace.CheckPortable(c.Ctx, raw); err != nil {
 		report.Fail(lint.Unsupported, "/definition", err.Error(), exitcode.From(err).Hint)
 	}
-	l.at = atProvider
-	l.checkProvider()
+	l.checkProviders()
 	l.at = "/definition/tools"
 	l.checkTools()
 	l.checkSkills()
 	l.checkIntegrationConfigs()
 	l.at = networkPointer
 	l.checkNetwork()
-	return l.unchecked, c.Ctx.Err()
+	return l.aside, c.Ctx.Err()
 }
 
 // fetched reports whether a catalog came, and says so if it did not.
@@ -60,7 +65,7 @@ func (l *lookup) fetched(catalog string, err error) bool {
 	if err != nil {
 		gap := lint.Finding{Code: "catalog_unavailable", Pointer: l.at, Message: fmt.Sprintf("%s were not checked: %v", catalog, err), Fix: exitcode.From(err).Hint}
 		l.call.Notice(command.Notice{Reason: gap.Code, Message: gap.Message, Hint: gap.Fix})
-		l.unchecked = append(l.unchecked, gap)
+		l.aside.Unchecked = append(l.aside.Unchecked, gap)
 	}
 	return err == nil
 }
@@ -77,15 +82,21 @@ func (l *lookup) checkTools() {
 	}
 	for _, state := range states {
 		if state.NotGranted {
-			refusal := api.NotGranted("This key's user", "USER", state.Name)
+			refusal := working.NotGranted(l.call, state.Name)
 			l.report.Warn(refusal.Reason, l.pointerTo(state.Name), refusal.Message, refusal.Hint)
+		}
+		if state.SlowStart {
+			l.aside.SlowTools = append(l.aside.SlowTools, state.Name)
 		}
 		switch at := l.pointerTo(state.Name); state.Status {
 		case api.ToolReady:
 			l.checkFunctions(state, at)
+			l.checkGatedWrites(state, at)
 			l.checkSlotted(state, at)
 		case "no_definition":
 			l.report.Fail("unknown_tool", at, state.Message, state.Hint)
+		case "needs_login":
+			l.report.Warn(state.Status, at, state.Message, state.Hint)
 		default:
 			l.report.Warn("tool_unavailable", at, state.Message, state.Hint)
 		}
@@ -108,8 +119,12 @@ func (l *lookup) checkFunctions(state api.ToolState, at string) {
 	for _, function := range state.Functions {
 		names = append(names, function.Name)
 		_, offered := definition.Binding(api.ToolKey{IntegrationID: state.Name, ID: function.Name})
-		if why := info.Refuses(model.Tool{Name: function.Name, InputSchema: function.InputSchema}); offered && why != "" {
-			l.report.Warn("tool_schema_refused", at, fmt.Sprintf("%s will not be offered %s.%s: %s.", info.Name, state.Name, function.Name, why), "Use another provider, or correct the server's schema.")
+		if !offered {
+			continue
+		}
+		if why := info.Refuses(model.Tool{Name: function.Name, InputSchema: function.InputSchema}); why != "" {
+			message := fmt.Sprintf("%s will not be offered %s.%s: %s.", info.Name, state.Name, function.Name, why)
+			l.report.Warn("tool_schema_refused", at, message, "Use another provider, or correct the server's schema.")
 		}
 	}
 	l.checkListed(state.Name, names)

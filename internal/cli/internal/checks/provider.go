@@ -4,23 +4,30 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"fruxon/internal/api"
 	"fruxon/internal/base/suggest"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/cli/internal/paging"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
+	"fruxon/internal/model/pricing"
 	"fruxon/internal/model/provider"
 )
 
-const atProvider = "/definition/provider"
+func (l *lookup) checkProviders() {
+	for rank, chosen := range l.body.Definition.Provider.WithFallbacks(provider.Takes) {
+		l.at = api.ProviderPointer(rank)
+		l.checkProvider(chosen, l.at)
+	}
+}
 
-func (l *lookup) checkProvider() {
-	chosen := l.body.Definition.Provider
+func (l *lookup) checkProvider(chosen api.Provider, atProvider string) {
 	if _, known := provider.Lookup(chosen.ProviderID); chosen.ProviderID == "" || chosen.ProviderID == provider.Scripted || !known && !l.hosted {
 		return
 	}
-	if chosen.TenantConfigID != "" && !l.checkConfig(chosen) {
+	if !l.checkConfig(chosen, atProvider+"/tenantConfigId") {
 		return
 	}
 	query := api.ProviderQuery{Provider: chosen.ProviderID}
@@ -28,8 +35,12 @@ func (l *lookup) checkProvider() {
 		query.Config = chosen.TenantConfigID
 	}
 	entry, err := command.Do(l.call, api.GetProvider, query)
-	if exitcode.HasReason(err, "provider_auth") {
+	if exitcode.HasReason(err, model.ReasonAuth) {
 		l.report.Warn("provider_auth", atProvider, err.Error(), exitcode.From(err).Hint)
+		return
+	}
+	if exitcode.HasReason(err, model.ReasonModelRequired) {
+		l.report.Warn("model_unchecked", atProvider+"/model", err.Error(), exitcode.From(err).Hint)
 		return
 	}
 	if !l.fetched("The models", err) {
@@ -37,7 +48,7 @@ func (l *lookup) checkProvider() {
 	}
 	if entry.ModelsSource == api.FromTable {
 		info, _ := provider.Lookup(chosen.ProviderID)
-		l.report.Warn("provider_auth", atProvider, fmt.Sprintf("There is no key for %s, so its models were not checked, and a run would fail.", info.Name),
+		l.report.Warn("provider_auth", atProvider, fmt.Sprintf("There is no key for %s, so its models were not checked, and it could not be called.", info.Name),
 			fmt.Sprintf("Set %s, or name a provider config that has a key.", info.KeyVariable))
 		return
 	}
@@ -48,15 +59,23 @@ func (l *lookup) checkProvider() {
 		rest, begins := strings.CutPrefix(name, wanted)
 		return begins && (rest == "" || rest == "-latest" || rest[0] == ':' || strings.HasPrefix(rest, "-20"))
 	}
-	if chosen.Model != "" && len(names) > 0 && !slices.ContainsFunc(names, answers) {
+	switch {
+	case chosen.Model == "" || len(names) == 0 || slices.ContainsFunc(names, answers):
+	case !l.hosted && !pricing.Suits(chosen.ProviderID, chosen.Model, time.Now()):
+		// The list leaves such a model out, even while its provider still serves it.
+		l.report.Warn("model_unsuitable", atProvider+"/model", fmt.Sprintf("%s is retired, or is not made for conversation.", chosen.Model),
+			"fruxon llm-providers models "+chosen.ProviderID+" shows the current ones.")
+	default:
 		l.report.Fail("unknown_model", atProvider+"/model", fmt.Sprintf("%s lists no model %q.", chosen.ProviderID, chosen.Model),
 			suggest.Sentence(chosen.Model, names)+"fruxon llm-providers models "+chosen.ProviderID+" shows those that it has.")
 	}
 }
 
-// checkConfig reports whether the config that the body names can be used.
-func (l *lookup) checkConfig(chosen api.Provider) bool {
-	const at = atProvider + "/tenantConfigId"
+// checkConfig reports whether the config that the body names, if any, can be used.
+func (l *lookup) checkConfig(chosen api.Provider, at string) (usable bool) {
+	if chosen.TenantConfigID == "" {
+		return true
+	}
 	scope := api.AllProviders
 	if l.hosted {
 		scope = chosen.ProviderID

@@ -19,7 +19,7 @@ import (
 type Options struct {
 	Params string   `flag:"params" value:"FILE" help:"A JSON or YAML file that holds an object of parameters. It is read first."`
 	Stdin  bool     `flag:"stdin" help:"Read such an object from standard input, after --params."`
-	Pairs  []string `flag:"param,p" value:"KEY=VALUE" help:"One parameter, converted by its declared type. Also KEY=@FILE (the file's text; @- is standard input, @@ a plain @) and KEY:=JSON. Repeat a key to build a STRING_ARRAY."`
+	Pairs  []string `flag:"param,p" value:"KEY=VALUE" help:"One parameter, converted by its declared type. Also KEY=@FILE (the file's text, or for an ASSET the file itself; @- is standard input, @@ a plain @) and KEY:=JSON. Repeat a key to build a STRING_ARRAY."`
 }
 
 // Editing adds the editor to Options.
@@ -142,9 +142,13 @@ func (r *reader) pair(word string) error {
 	case parsed.IsJSON:
 		r.values[parsed.Key] = json.RawMessage(parsed.Text)
 		return checkExtent(parsed.Key, parsed.Text)
+	case parsed.File != "" && kindOf(parsed.Key, r.declared) == api.Asset:
+		file, err := readAttachment(r.call, parsed.File)
+		r.values[parsed.Key] = jsontext.Of(file)
+		return err
 	case parsed.File != "":
 		name, data, err := r.call.ReadFile(parsed.File)
-		if exitcode.HasReason(err, "file_not_found") {
+		if exitcode.HasReason(err, exitcode.ReasonFileNotFound) {
 			return exitcode.From(err).WithHint("Check the path. For a value that begins with @, write %s=@@….", parsed.Key)
 		} else if err != nil {
 			return err

@@ -13,13 +13,14 @@ import (
 	"fruxon/internal/api/client"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
 	"fruxon/internal/ndjson"
 )
 
 // Showing is embedded in the input of such a command.
 type Showing struct {
-	Final  bool `flag:"final" help:"Emit only start and the closing frame. done then holds the whole response."`
-	Strict bool `flag:"strict" help:"Exit 1 if a tool failed or was missing, or the reply was cut short; exit 16 if the run paused for a person."`
+	Final  bool `flag:"final" help:"Emit only start and the closing frame. done then holds the whole response, which --jq '.response // empty' picks. A --jq that fails on start skips it."`
+	Strict bool `flag:"strict" help:"Exit 1 if a tool failed or was missing, or a reply was cut short or flawed; exit 16 if the run paused for a person."`
 }
 
 // Stream declares the frames of a run.
@@ -119,8 +120,19 @@ func (o Showing) Judge(done ndjson.Done) error {
 		return exitcode.New(exitcode.Generic, "tool_errors", "%d of the run's tool calls did not succeed.", done.ToolErrors).WithHint("%s names the first.", trace)
 	case done.Truncated:
 		return exitcode.New(exitcode.Generic, "truncated", "The output limit cut the reply short.").WithHint("Raise definition.provider.maxTokens.")
+	default:
+		return JudgeFlaws(done.Flaws, done.Agent, done.RecordID)
 	}
 	return nil
+}
+
+// JudgeFlaws is what --strict makes of a run's flawed turns, or nil if it had none.
+func JudgeFlaws(flaws []model.Flaw, agent, record string) error {
+	if len(flaws) == 0 {
+		return nil
+	}
+	return exitcode.New(exitcode.Generic, string(flaws[0]), "%s", flaws[0].Sentence()).
+		WithHint("fruxon agents executions trace %s %s shows the turn.", agent, record).WithDetails(flaws)
 }
 
 func decode[T any](event api.Event, convert func(T) ndjson.Frame) (ndjson.Frame, error) {

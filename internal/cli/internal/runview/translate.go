@@ -17,7 +17,10 @@ func translate(agent string, event api.Event) (ndjson.Frame, error) {
 		return decode(event, func(e api.TextEvent) ndjson.Frame { return ndjson.Text{Delta: e.Chunk} })
 	case "status":
 		return decode(event, func(e api.StatusEvent) ndjson.Frame {
-			return ndjson.Status{Status: e.Status, Reason: e.Reason, Message: e.Message, Hint: e.Hint, Tool: e.Tool, RecordID: e.ExecutionRecordID, SessionID: e.SessionID}
+			return ndjson.Status{
+				Status: e.Status, Reason: e.Reason, Message: e.Message, Hint: e.Hint, Tool: e.Tool, Model: e.Model,
+				RecordID: e.ExecutionRecordID, SessionID: e.SessionID,
+			}
 		})
 	case "tool_call":
 		return decode(event, toolCall)
@@ -78,7 +81,7 @@ func done(agent string, result api.RunResult) ndjson.Done {
 		CachedCost: total.CachedCost, ThinkingCost: total.ThinkingCost, CacheWriteTokens: total.CacheWriteTokens, CacheWriteCost: total.CacheWriteCost,
 		WebSearchCalls: total.WebSearchCalls, WebSearchCost: total.WebSearchCost, ProviderReportedCost: total.ProviderReportedCost, CostUnknown: total.CostUnknown,
 		ModelSource: cmp.Or(total.ModelSource, api.LiveModel), ToolErrors: total.ToolErrors, MissingTools: append([]string{}, total.MissingTools...),
-		BodySource: total.BodySource, Truncated: total.Truncated, Response: &result.Response,
+		BodySource: total.BodySource, Truncated: total.Truncated, Model: total.Model, Flaws: total.Flaws, Output: result.Output, Response: &result.Response,
 	}
 	return frame
 }

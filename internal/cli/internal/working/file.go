@@ -14,7 +14,7 @@ import (
 func (d *Draft) HasEdits(path string) (bool, error) {
 	file, err := agentfile.Load(path, "")
 	if err != nil {
-		return !exitcode.HasReason(err, "file_not_found"), nil
+		return !exitcode.HasReason(err, exitcode.ReasonFileNotFound), nil
 	}
 	d.Complete(file)
 	if err := file.CheckAgent(d.Agent.ID); err != nil || d.Tracking.Holds(path) && d.Tracking.Knows(file.Body) {

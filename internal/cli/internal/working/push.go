@@ -39,7 +39,7 @@ func ReadFile(c *command.Call, agent, path string) (*agentfile.File, error) {
 }
 
 // Vet returns the findings on a file that the call's workspace is about to run or deploy.
-func Vet(c *command.Call, file *agentfile.File) (lint.Report, error) {
+func Vet(c *command.Call, agent string, file *agentfile.File) (lint.Report, error) {
 	report := file.Lint()
 	workspace, err := c.Client()
 	if err != nil {
@@ -54,7 +54,7 @@ func Vet(c *command.Call, file *agentfile.File) (lint.Report, error) {
 		states, _ := command.Do(c, api.InspectTools, api.ToolQueryFor(body)) // The server checks again; this only spares a change that is half made.
 		for _, state := range states {
 			if state.NotGranted {
-				return report, api.NotGranted("This key's user", "USER", state.Name)
+				return report, refuseTool(c, agent, state.Name)
 			}
 		}
 	}
@@ -62,8 +62,8 @@ func Vet(c *command.Call, file *agentfile.File) (lint.Report, error) {
 }
 
 // RequireRunnable fails with the file's errors, and passes its warnings on as notices.
-func RequireRunnable(c *command.Call, file *agentfile.File) error {
-	report, err := Vet(c, file)
+func RequireRunnable(c *command.Call, agent string, file *agentfile.File) error {
+	report, err := Vet(c, agent, file)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,8 @@ func (d *Draft) CheckPush(body json.RawMessage) error {
 	hint := "Nothing was changed. See the difference with fruxon agents draft diff %s --file FILE, take what you need into your file, then fruxon agents draft push %[1]s --file FILE --if-match %d."
 	switch {
 	case d.Tracking == nil:
-		return exitcode.New(exitcode.Conflict, "untracked_draft", "You have a draft of %s that was not pulled into or pushed from this folder.", agent).WithHint(hint, agent, d.Version())
+		return exitcode.New(exitcode.Conflict, api.ReasonUntrackedDraft, "You have a draft of %s that was not pulled into or pushed from this folder.", agent).
+			WithHint(hint, agent, d.Version())
 	case d.Tracking.BaseRevision != d.Base:
 		return exitcode.New(exitcode.Conflict, "stale_draft", "This folder last saw %s on revision %d, and it has changed on revision %d.", agent, d.Tracking.BaseRevision, d.Base).WithHint(hint, agent, d.Version())
 	}
@@ -157,7 +158,7 @@ func Publish(c *command.Call, agent string, file *agentfile.File, deploy bool) (
 	if !deploy || revision.IsCurrent {
 		return revision, nil
 	}
-	if _, err := command.Do(c, api.DeployRevision, api.RevisionRef{Agent: agent, Revision: revision.AgentRevision}); err != nil {
+	if _, err := Deploy(c, api.RevisionRef{Agent: agent, Revision: revision.AgentRevision}); err != nil {
 		return revision, exitcode.From(err).WithHint("Revision %d was stored, but not deployed. Finish with fruxon agents revisions deploy %s %[1]d.", revision.AgentRevision, agent)
 	}
 	revision.IsCurrent = true

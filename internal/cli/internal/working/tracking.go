@@ -92,7 +92,7 @@ func (t *Tracking) Holds(path string) bool {
 func ReadTracking(agent string) (*Tracking, error) {
 	path := TrackingPath(agent)
 	data, err := document.ReadFile(path)
-	if exitcode.HasReason(err, "file_not_found") {
+	if exitcode.HasReason(err, exitcode.ReasonFileNotFound) {
 		return nil, nil
 	}
 	tracking := &Tracking{}

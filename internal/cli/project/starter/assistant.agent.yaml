@@ -18,5 +18,5 @@ PROVIDER
     file: prompt.md
   userPrompt:
     template: "{{param.user_query}}"
-  # Tools are MCP servers that fruxon tools add has defined on this machine.
-  # mcpServers: [orders]
+  # Tools are files such as clock.tool.yaml, or MCP servers that fruxon tools add has defined.
+  # mcpServers: [clock]

@@ -3,6 +3,7 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"fruxon/internal/base/jsontext"
@@ -107,30 +108,32 @@ func (a *assembler) say(block *partialBlock, text string) {
 	}
 }
 
+// enforcementFailed is the stop reason of an answer that broke its schema. Nothing in it can be trusted.
+const enforcementFailed = "schema_enforcement_failed"
+
 func (a *assembler) turn() (model.Turn, error) {
-	if len(a.blocks) == 0 && a.stopReason == "" {
+	switch {
+	case len(a.blocks) == 0 && a.stopReason == "":
 		return model.Turn{}, a.service.Failed("ended its response without an answer")
+	case a.stopReason == enforcementFailed:
+		return model.Turn{}, a.service.Failed("could not keep its answer to a schema, so the answer was discarded")
 	}
-	turn := model.Turn{Provider: a.service.ID, Stop: stopOf(a.stopReason), Usage: a.usage.tokens()}
-	cutShort := turn.Stop == model.StopLength || turn.Stop == model.StopRefused
+	stop, known := stopOf(a.stopReason)
+	turn := model.Turn{Provider: a.service.ID, Stop: stop, Usage: a.usage.tokens()}
+	if !known {
+		turn.Flaw = model.UnknownFinish
+		warning := fmt.Sprintf("The model stopped for an unknown reason, %.60q, so its answer may not be whole.", a.stopReason)
+		turn.Warnings = []string{warning}
+	}
 	var text strings.Builder
 	var thoughts []string
-	kept := []jsontext.Object{}
 	for _, block := range a.blocks {
-		switch block.kind {
-		case "text":
+		switch {
+		case block.kind == "text":
 			text.WriteString(block.text.String())
-		case "thinking":
-			if block.thinking.Len() > 0 {
-				thoughts = append(thoughts, block.thinking.String())
-			}
-			if cutShort && block.signature.Len() == 0 {
-				continue // The API would not take it back.
-			}
-		case "tool_use":
-			if cutShort {
-				continue // Its arguments may be only half written.
-			}
+		case block.kind == "thinking" && block.thinking.Len() > 0:
+			thoughts = append(thoughts, block.thinking.String())
+		case block.kind == "tool_use" && !a.halfWritten(block):
 			call := block.call()
 			if call.Name == "" {
 				return model.Turn{}, a.service.Failed("sent a tool call without a name")
@@ -140,23 +143,40 @@ func (a *assembler) turn() (model.Turn, error) {
 		if code := block.searchFailure(); code != "" {
 			turn.Warnings = append(turn.Warnings, "A web search failed: "+code+".")
 		}
-		kept = append(kept, block.whole())
 	}
-	turn.Text, turn.Thinking, turn.Opaque = text.String(), strings.Join(thoughts, "\n\n"), jsontext.Of(kept)
-	if turn.Text == "" && len(turn.ToolCalls) == 0 && turn.Stop == "" {
-		turn.Warnings = append(turn.Warnings, "The model ended its turn with no text and no tool call.")
-	}
+	turn.Text, turn.Thinking = text.String(), strings.Join(thoughts, "\n\n")
 	return turn, nil
 }
 
-func stopOf(reason string) model.Stop {
-	switch reason {
-	case "max_tokens", "model_context_window_exceeded":
-		return model.StopLength
-	case "pause_turn":
-		return model.StopPaused
-	case "refusal":
-		return model.StopRefused
+// kept is the blocks that go back in later requests.
+func (a *assembler) kept() []jsontext.Object {
+	kept := []jsontext.Object{}
+	for _, block := range a.blocks {
+		if !a.halfWritten(block) {
+			kept = append(kept, block.whole())
+		}
 	}
-	return ""
+	return kept
+}
+
+// halfWritten reports whether a block of an answer that was cut short may lack its end.
+func (a *assembler) halfWritten(block *partialBlock) bool {
+	stop, _ := stopOf(a.stopReason)
+	cutShort := stop == model.StopLength || stop == model.StopRefused
+	return cutShort && (block.kind == "tool_use" || block.kind == "thinking" && block.signature.Len() == 0)
+}
+
+// stopOf knows OpenAI's reasons too, which gateways pass on.
+func stopOf(reason string) (stop model.Stop, known bool) {
+	switch reason {
+	case "", "end_turn", "tool_use", "stop_sequence", "stop", "tool_calls":
+		return "", true
+	case "max_tokens", "model_context_window_exceeded", "length":
+		return model.StopLength, true
+	case "pause_turn":
+		return model.StopPaused, true
+	case "refusal", "content_filter":
+		return model.StopRefused, true
+	}
+	return "", false
 }

@@ -45,7 +45,8 @@ func FuzzAssembly(f *testing.F) {
 				t.Fatalf("unusable call in %+v", turn)
 			}
 		}
-		for _, value := range []any{turn, client.messagesRequest(model.Request{Messages: []model.Message{{Text: "Hi"}, {Turn: &turn}, {Text: "More"}}})} {
+		request := model.Request{Messages: []model.Message{model.UserText("Hi"), {Turn: &turn}, model.UserText("More")}}
+		for _, value := range []any{turn, client.messagesRequest(request, concessions{})} {
 			if _, err := jsontext.Marshal(value); err != nil {
 				t.Fatal(err)
 			}
@@ -61,5 +62,7 @@ func assemble(answer *assembler, stream []byte) (model.Turn, error) {
 			}
 		}
 	}
-	return answer.turn()
+	turn, err := answer.turn()
+	turn.Opaque = jsontext.Of(answer.kept())
+	return turn, err
 }

@@ -2,7 +2,6 @@ package anthropic
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,25 +18,19 @@ type message struct {
 
 // block is a piece of content that we write, or one of the model's own.
 type block struct {
-	Type         string          `json:"type"`
-	Text         string          `json:"text,omitempty"`
-	ID           string          `json:"id,omitempty"`
-	Name         string          `json:"name,omitempty"`
-	Input        json.RawMessage `json:"input,omitempty"`
-	ToolUseID    string          `json:"tool_use_id,omitempty"`
-	Content      []block         `json:"content,omitempty"`
-	IsError      bool            `json:"is_error,omitempty"`
-	Source       imageSource     `json:"source,omitzero"`
-	CacheControl cacheControl    `json:"cache_control,omitzero"`
+	Type         string       `json:"type"`
+	Text         string       `json:"text,omitempty"`
+	ID           string       `json:"id,omitempty"`
+	ToolUseID    string       `json:"tool_use_id,omitempty"`
+	Content      []block      `json:"content,omitempty"`
+	IsError      bool         `json:"is_error,omitempty"`
+	Title        string       `json:"title,omitempty"`
+	Source       source       `json:"source,omitzero"`
+	CacheControl cacheControl `json:"cache_control,omitzero"`
 
 	// verbatim, if set, is sent in place of the fields above.
 	verbatim jsontext.Object
-}
-
-type imageSource struct {
-	Type      string `json:"type"`
-	MediaType string `json:"media_type"`
-	Data      []byte `json:"data"`
+	from     *origin
 }
 
 func (b block) MarshalJSON() ([]byte, error) {
@@ -48,65 +41,84 @@ func (b block) MarshalJSON() ([]byte, error) {
 	return jsontext.Marshal(fields(b))
 }
 
-func (c *Client) messages(conversation []model.Message) []message {
-	var messages []message
+func (c *Client) messages(conversation []model.Message) (messages []message, warnings []string) {
 	for _, next := range conversation {
-		role := "user"
-		var blocks []block
 		switch {
 		case next.Turn != nil:
-			role, blocks = "assistant", c.turnBlocks(*next.Turn)
+			messages = withBlocks(messages, "assistant", c.turnBlocks(*next.Turn)...)
 		case len(next.Results) > 0:
-			blocks = resultBlocks(next.Results)
+			messages = withBlocks(messages, "user", resultBlocks(next.Results)...)
 		default:
-			messages = withoutOpenSearches(messages)
-			blocks = []block{{Type: "text", Text: next.Text}}
-			if strings.TrimSpace(next.Text) == "" {
-				blocks[0].Text = "(empty message)" // The API rejects blank text.
-			}
+			blocks, leftOut := userBlocks(next.Parts)
+			messages = withBlocks(withoutOpenSearches(messages), "user", blocks...)
+			warnings = append(warnings, leftOut...)
 		}
-		// The parts of a paused turn are one message to the API.
-		if last := len(messages) - 1; last >= 0 && messages[last].Role == role {
-			messages[last].Content = append(messages[last].Content, blocks...)
-		} else if len(blocks) > 0 {
-			messages = append(messages, message{role, blocks})
-		}
+	}
+	return messages, warnings
+}
+
+// withBlocks joins blocks to a last message of the same role: the parts of a paused turn are one message to the API.
+func withBlocks(messages []message, role string, blocks ...block) []message {
+	if last := len(messages) - 1; last >= 0 && messages[last].Role == role {
+		messages[last].Content = append(messages[last].Content, blocks...)
+	} else if len(blocks) > 0 {
+		messages = append(messages, message{role, blocks})
 	}
 	return messages
 }
 
 // turnBlocks returns the blocks that the model wrote, or builds them for a turn of another provider.
 func (c *Client) turnBlocks(turn model.Turn) []block {
-	var stored []jsontext.Object
-	if turn.Provider == c.service.ID && json.Unmarshal(turn.Opaque, &stored) == nil {
-		return replay(stored, turn.ToolCalls)
+	stored, ours := c.recordOf(turn)
+	if !ours {
+		stored.Blocks = []jsontext.Object{{{Key: "type", Value: jsontext.Of("text")}, {Key: "text", Value: jsontext.Of(turn.Text)}}}
 	}
+	from := &origin{boundTo: stored.BoundTo, afterRefusal: stored.AfterRefusal, otherModel: turn.Model != "" && turn.Model != c.model}
 	var blocks []block
-	if strings.TrimSpace(turn.Text) != "" {
-		blocks = append(blocks, block{Type: "text", Text: turn.Text})
-	}
-	for _, call := range turn.ToolCalls {
-		blocks = append(blocks, block{Type: "tool_use", ID: legalID(call.ID), Name: call.Name, Input: content.Arguments(call)})
+	for _, fields := range withCalls(stored.Blocks, turn.ToolCalls) {
+		text := func(key string) string { return jsontext.Text(fields.Get(key)) }
+		if text("type") == "text" && strings.TrimSpace(text("text")) == "" {
+			continue // The API writes blank text, but does not take it back.
+		}
+		blocks = append(blocks, block{Type: text("type"), ID: text("id"), ToolUseID: text("tool_use_id"), verbatim: fields, from: from})
 	}
 	return blocks
 }
 
-func replay(stored []jsontext.Object, calls []model.ToolCall) []block {
-	var blocks []block
+// withCalls makes the tool_use blocks say what calls does, since the results answer those.
+// A repeated call may have been dropped since the blocks were stored, and any call renamed.
+func withCalls(stored []jsontext.Object, calls []model.ToolCall) []jsontext.Object {
+	isCall := func(fields jsontext.Object) bool { return jsontext.Text(fields.Get("type")) == "tool_use" }
+	surplus := -len(calls)
 	for _, fields := range stored {
-		kind := jsontext.Text(fields.Get("type"))
-		switch {
-		case kind == "text" && jsontext.Text(fields.Get("text")) == "":
-			continue // The API writes empty text, but does not take it back.
-		case kind == "tool_use" && len(calls) == 0:
-			continue
-		case kind == "tool_use":
-			// The engine may have renamed the call, and its result goes by that id.
-			fields, calls = fields.With("id", jsontext.Of(legalID(calls[0].ID))), calls[1:]
+		if isCall(fields) {
+			surplus++
 		}
-		blocks = append(blocks, block{Type: kind, ID: jsontext.Text(fields.Get("id")), ToolUseID: jsontext.Text(fields.Get("tool_use_id")), verbatim: fields})
+	}
+	var blocks []jsontext.Object
+	for _, fields := range stored {
+		switch {
+		case !isCall(fields):
+			blocks = append(blocks, fields)
+		case len(calls) == 0, surplus > 0 && !sameCall(fields, calls[0]):
+			surplus--
+		default:
+			blocks, calls = append(blocks, withCall(fields, calls[0])), calls[1:]
+		}
+	}
+	for _, call := range calls {
+		blocks = append(blocks, withCall(jsontext.Object{{Key: "type", Value: jsontext.Of("tool_use")}}, call))
 	}
 	return blocks
+}
+
+func sameCall(fields jsontext.Object, call model.ToolCall) bool {
+	return jsontext.Text(fields.Get("name")) == call.Name && jsontext.Equal(fields.Get("input"), content.Arguments(call))
+}
+
+func withCall(fields jsontext.Object, call model.ToolCall) jsontext.Object {
+	fields = fields.With("id", jsontext.Of(legalID(call.ID)))
+	return fields.With("name", jsontext.Of(call.Name)).With("input", content.Arguments(call))
 }
 
 // withoutOpenSearches drops the searches that an earlier run stopped in the
@@ -142,7 +154,7 @@ func resultBlocks(results []model.ToolResult) []block {
 			answer.Content = append(answer.Content, block{Type: "text", Text: text})
 		}
 		for _, image := range images {
-			answer.Content = append(answer.Content, block{Type: "image", Source: imageSource{"base64", image.MediaType, image.Data}})
+			answer.Content = append(answer.Content, block{Type: "image", Source: encoded(image.MediaType, image.Data)})
 		}
 		blocks = append(blocks, answer)
 	}

@@ -3,6 +3,7 @@ package openai
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"fruxon/internal/base/jsontext"
@@ -114,17 +115,20 @@ func (a *assembler) turn() (model.Turn, error) {
 	if a.preset.router {
 		turn.ReportedCost = a.usage.routerCost()
 	}
-	switch finish := strings.ToLower(a.finish); {
-	case finish == "error", finish == "abort", finish == "network_error", finish == "insufficient_system_resource",
-		strings.Contains(finish, "malformed_function_call"):
+	switch ending := endingOf(a.finish); {
+	case ending == gaveUp:
 		return model.Turn{}, a.service.Failed("gave up on its answer: " + a.finish)
-	case finish == "length", finish == "max_tokens", finish == "model_length":
+	case ending == cutShort:
 		turn.Stop = model.StopLength
-	case a.refused, strings.HasPrefix(finish, "content_filter"), finish == "safety":
+	case ending == filtered, a.refused:
 		turn.Stop = model.StopRefused
 	default:
 		// The reason is no guide to calls: Gemini and Ollama say "stop" after them.
 		turn.ToolCalls = a.calls.finished()
+		if ending == unknownEnding {
+			turn.Flaw = model.UnknownFinish
+			turn.Warnings = []string{fmt.Sprintf("The model's turn ended for an unknown reason, %.60q, so it may not be whole.", a.finish)}
+		}
 	}
 	for _, call := range turn.ToolCalls {
 		if call.Name == "" {

@@ -4,11 +4,12 @@ package openai
 
 import (
 	"context"
-	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
 	"fruxon/internal/model"
+	"fruxon/internal/model/provider/content"
 	"fruxon/internal/model/provider/toolschema"
 	"fruxon/internal/model/provider/wire"
 )
@@ -25,45 +26,56 @@ type Client struct {
 	learnt concessions
 }
 
-// New returns a client. It sends nothing.
+// New returns a client of a service whose Header holds the key. It sends nothing.
 func New(service wire.Service, preset Preset, modelID string, settings model.Settings) *Client {
-	service.Header = http.Header{}
-	if service.APIKey != "" {
-		service.Header.Set("Authorization", "Bearer "+service.APIKey)
-	}
 	return &Client{
 		service: service, preset: preset, model: modelID, settings: settings,
-		tools:  toolschema.Catalog{Dialect: preset.Dialect},
-		learnt: concessions{noImages: preset.textOnly, newLimitName: strings.HasSuffix(service.BaseURL.Hostname(), "api.openai.com")},
+		tools: toolschema.Catalog{Dialect: preset.Dialect},
+		learnt: concessions{
+			noImages: !preset.TakesImages(modelID), noFiles: preset.noFiles, noSchema: preset.noSchema,
+			newLimitName: strings.HasSuffix(service.BaseURL.Hostname(), "api.openai.com"),
+		},
 	}
 }
 
 // Next implements model.Model.
 func (c *Client) Next(ctx context.Context, request model.Request, onText func(string)) (model.Turn, error) {
+	request.Messages = content.WithTextFiles(request.Messages)
 	var warnings []string
 	request.Tools, warnings = c.tools.Offer(request.Tools)
+	if err := c.service.CheckToolCount(len(request.Tools)); err != nil {
+		return model.Turn{}, err
+	}
 	c.mu.Lock()
 	terms := c.learnt
 	c.mu.Unlock()
 
 	for {
-		answer := &assembler{service: c.service, preset: c.preset, onText: onText}
-		err := c.service.Stream(ctx, "chat/completions", c.chatRequest(request, terms), answer)
-		if err != nil {
-			if !answer.started && terms.concede(err, request, c.settings) {
-				continue
-			}
+		if err := c.checkParts(request, terms); err != nil {
 			return model.Turn{}, err
 		}
+		sent := c.chatRequest(request, terms)
+		answer := &assembler{service: c.service, preset: c.preset, onText: onText}
+		err := c.service.Stream(ctx, "chat/completions", sent, answer)
+		if err != nil {
+			if !answer.started && terms.concede(err, request, sent) {
+				continue
+			}
+			return model.Turn{Usage: answer.usage.tokens()}, err
+		}
 		c.mu.Lock()
+		gaveUpFormat := terms.noSchema != c.learnt.noSchema || terms.noJSONMode != c.learnt.noJSONMode
 		c.learnt = terms
 		c.mu.Unlock()
+		if gaveUpFormat {
+			warnings = append(warnings, "The server refused the output schema, so only the prompt describes it.")
+		}
 
 		turn, err := answer.turn()
 		if err != nil {
 			return model.Turn{}, err
 		}
-		turn.Warnings = append(warnings, suspicions(request, turn, terms)...)
+		turn.Warnings = slices.Concat(warnings, turn.Warnings, suspicions(request, turn, terms))
 		return turn, nil
 	}
 }

@@ -41,7 +41,7 @@ func FuzzAssembly(f *testing.F) {
 				t.Fatalf("unusable call in %+v", turn)
 			}
 		}
-		for _, value := range []any{turn, client.chatRequest(model.Request{Messages: []model.Message{{Text: "Hi"}, {Turn: &turn}, {Text: "More"}}}, concessions{})} {
+		for _, value := range []any{turn, client.chatRequest(model.Request{Messages: []model.Message{model.UserText("Hi"), {Turn: &turn}, model.UserText("More")}}, concessions{})} {
 			if _, err := jsontext.Marshal(value); err != nil {
 				t.Fatal(err)
 			}

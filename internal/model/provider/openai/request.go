@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 
@@ -20,6 +19,7 @@ type chatRequest struct {
 	MaxCompletionTokens int64          `json:"max_completion_tokens,omitempty"`
 	ReasoningEffort     string         `json:"reasoning_effort,omitempty"`
 	Reasoning           routerThinking `json:"reasoning,omitzero"`
+	ResponseFormat      responseFormat `json:"response_format,omitzero"`
 }
 
 type streamOptions struct {
@@ -70,26 +70,17 @@ type sentFunction struct {
 	Arguments string `json:"arguments"`
 }
 
-type part struct {
-	Type     string   `json:"type"`
-	Text     string   `json:"text,omitempty"`
-	ImageURL imageURL `json:"image_url,omitzero"`
-}
-
-type imageURL struct {
-	URL string `json:"url"`
-}
-
 // unsignedCall is the signature that Gemini takes for a call that another model made.
 const unsignedCall = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
 func (c *Client) chatRequest(request model.Request, terms concessions) chatRequest {
 	chat := chatRequest{
-		Model:         c.model,
-		Messages:      c.messages(request, terms),
-		Stream:        true,
-		StreamOptions: streamOptions{IncludeUsage: !terms.noStreamOptions},
-		Temperature:   c.settings.Temperature,
+		Model:          c.model,
+		Messages:       c.messages(request, terms),
+		Stream:         true,
+		StreamOptions:  streamOptions{IncludeUsage: !terms.noStreamOptions},
+		Temperature:    c.settings.Temperature,
+		ResponseFormat: c.responseFormat(request, terms),
 	}
 	if terms.newLimitName {
 		chat.MaxCompletionTokens = c.settings.MaxTokens
@@ -100,6 +91,12 @@ func (c *Client) chatRequest(request model.Request, terms concessions) chatReque
 		chat.Reasoning.Effort = c.settings.ReasoningEffort
 	} else {
 		chat.ReasoningEffort = c.settings.ReasoningEffort
+	}
+	if c.cachesOnRequest() {
+		markForCache(chat.Messages)
+	}
+	if chat.ResponseFormat.Type != "" && !c.formatAllowsCalls() {
+		return chat // Several servers refuse tools beside a format.
 	}
 	for _, offered := range request.Tools {
 		chat.Tools = append(chat.Tools, tool{"function", toolFunction{offered.Name, offered.Description, offered.InputSchema}})
@@ -117,20 +114,23 @@ func (c *Client) messages(request model.Request, terms concessions) []message {
 		case len(next.Results) > 0:
 			messages = append(messages, resultMessages(next.Results, !terms.noImages)...)
 		case next.Turn == nil:
-			messages = append(messages, message{Role: "user", Content: next.Text})
+			messages = append(messages, message{Role: "user", Content: c.userContent(next)})
 		// Several servers reject an assistant message that holds nothing.
-		case next.Turn.Text != "" || len(next.Turn.ToolCalls) > 0:
+		case next.Turn.Text != "" || next.Turn.WrittenCall != "" || len(next.Turn.ToolCalls) > 0:
 			messages = append(messages, c.assistantMessage(*next.Turn))
+		// Others reject two messages of the user in a row.
+		case next.Turn.Flaw == model.EmptyReply:
+			messages = append(messages, message{Role: "assistant", Content: "(no reply)"})
 		}
 	}
 	return messages
 }
 
 func (c *Client) assistantMessage(turn model.Turn) message {
-	own := turn.Provider == c.service.ID
+	own := turn.Provider == c.service.ID && turn.API == ""
 	reply := message{Role: "assistant"}
-	if turn.Text != "" {
-		reply.Content = turn.Text
+	if text := turn.Text + turn.WrittenCall; text != "" {
+		reply.Content = text
 	}
 	if own && json.Unmarshal(turn.Opaque, &reply.opaqueFields) != nil {
 		reply.opaqueFields = opaqueFields{}
@@ -165,8 +165,7 @@ func resultMessages(results []model.ToolResult, takesImages bool) []message {
 			pictures = append(pictures, part{Type: "text", Text: fmt.Sprintf("Images from the tool %s (call %s):", result.Name, result.CallID)})
 		}
 		for _, image := range images {
-			address := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-			pictures = append(pictures, part{Type: "image_url", ImageURL: imageURL{address}})
+			pictures = append(pictures, part{Type: "image_url", ImageURL: imageURL{content.DataURL(image.MediaType, image.Data)}})
 		}
 		messages = append(messages, message{Role: "tool", ToolCallID: result.CallID, Content: text})
 	}

@@ -21,9 +21,6 @@ func suspicions(request model.Request, turn model.Turn, terms concessions) []str
 	if terms.noImages && hasImages(request) {
 		warnings = append(warnings, "The model takes no images, so those in tool results were left out.")
 	}
-	if turn.Text == "" && len(turn.ToolCalls) == 0 && turn.Stop == "" {
-		warnings = append(warnings, "The model ended its turn with no text and no tool call.")
-	}
 	return warnings
 }
 
@@ -31,7 +28,7 @@ func suspicions(request model.Request, turn model.Turn, terms concessions) []str
 func fewestTokens(request model.Request) int64 {
 	total := fewestIn(request.System)
 	for _, message := range request.Messages {
-		total += fewestIn(message.Text)
+		total += fewestIn(message.Text())
 		if message.Turn != nil {
 			total += fewestIn(message.Turn.Text)
 		}

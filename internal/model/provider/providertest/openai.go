@@ -7,12 +7,16 @@ import (
 
 func writeChatCompletion(out io.Writer, reply Reply, number int) {
 	chunk := func(out io.Writer, fields string) {
-		fmt.Fprintf(out, `data: {"id":"chatcmpl-%d","object":"chat.completion.chunk","model":%q,%s}`+"\n\n", number, Model, fields)
+		fmt.Fprintf(out, `data: {"id":"chatcmpl-%d","object":"chat.completion.chunk","created":%d,"model":%q,%s}`+"\n\n",
+			number, createdAt, Model, fields)
 	}
 	delta := func(out io.Writer, fields, finish string) {
 		chunk(out, `"choices":[{"index":0,"delta":{`+fields+`},"finish_reason":`+finish+`}]`)
 	}
 	delta(out, `"role":"assistant","content":""`, "null")
+	if reply.Thinking != "" {
+		delta(out, `"reasoning_content":`+quote(reply.Thinking), "null")
+	}
 	reply.eachDelta(func(text string, times int) {
 		repeat(out, times, func(out io.Writer) { delta(out, `"content":`+quote(text), "null") })
 	})

@@ -15,7 +15,8 @@ import (
 // Status or Body it is that response instead, and with SSE that stream.
 type Reply struct {
 	Text      string      `json:"text,omitempty"`
-	Repeat    int         `json:"repeat,omitempty"` // Sends Text this many times, a delta each. Without it, each word is a delta.
+	Thinking  string      `json:"thinking,omitempty"` // Comes before the text, in the API's own form.
+	Repeat    int         `json:"repeat,omitempty"`   // Sends Text this many times, a delta each. Without it, each word is a delta.
 	ToolCalls []ToolCall  `json:"toolCalls,omitempty"`
 	Usage     model.Usage `json:"usage,omitzero"` // Left out, it is about what a tokenizer would count.
 
@@ -26,6 +27,9 @@ type Reply struct {
 
 	DelayMs int  `json:"delayMs,omitempty"` // The wait before the response begins.
 	Hang    bool `json:"hang,omitempty"`    // After the text, SSE or Body, stays silent until the client leaves.
+
+	request Request // What it answers.
+	fault   string  // Of a refusal, the rule that the request broke.
 }
 
 // ToolCall is a call that a Reply makes.

@@ -1,5 +1,6 @@
 // Package providertest is a fake model server for tests and benchmarks. It
-// speaks OpenAI's Chat Completions and Anthropic's Messages.
+// speaks OpenAI's Chat Completions and Responses, and Anthropic's Messages. A
+// request that names one of a vendor's newest models is held to that vendor's rules.
 package providertest
 
 import (
@@ -29,6 +30,8 @@ type Server struct {
 	replies  []Reply
 	mu       sync.Mutex
 	requests []Request
+	played   int
+	claude   claudeCache
 }
 
 // Request is a model request that the server received.
@@ -37,6 +40,8 @@ type Request struct {
 	Auth   string          `json:"auth"` // The Authorization header, or else X-Api-Key.
 	Body   json.RawMessage `json:"body"`
 	Header http.Header     `json:"-"`
+	// Refused is the vendor's rule that the request broke. Such a request uses up no reply.
+	Refused string `json:"refused,omitempty"`
 }
 
 // New returns a handler. With no replies it always says "OK".
@@ -72,9 +77,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q,"object":"model"}],"has_more":false}`, Model)
 	case "POST /v1/chat/completions":
-		s.answer(w, r, writeChatCompletion)
+		s.answer(w, r, writeChatCompletion, chatRefusal)
+	case "POST /v1/responses":
+		s.answer(w, r, writeResponse, responsesRefusal)
 	case "POST /v1/messages":
-		s.answer(w, r, writeMessage)
+		s.answerMessage(w, r)
 	default:
 		http.NotFound(w, r)
 	}
@@ -83,13 +90,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // api writes a reply as events. number makes the ids of its calls unique.
 type api func(out io.Writer, reply Reply, number int)
 
-func (s *Server) answer(w http.ResponseWriter, r *http.Request, write api) {
+// rules returns the vendor's refusal of a request, or nil. A refusal uses up no reply.
+type rules func(Request) *Reply
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, write api, refusal rules) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil || !json.Valid(body) {
 		http.Error(w, "The request body is not JSON.", http.StatusBadRequest)
 		return
 	}
-	reply, number := s.record(Request{Path: r.URL.Path, Auth: cmp.Or(r.Header.Get("Authorization"), r.Header.Get("X-Api-Key")), Body: body, Header: r.Header})
+	request := Request{Path: r.URL.Path, Auth: cmp.Or(r.Header.Get("Authorization"), r.Header.Get("X-Api-Key")), Body: body, Header: r.Header}
+	reply, number := s.record(request, refusal(request))
 	select {
 	case <-time.After(time.Duration(reply.DelayMs) * time.Millisecond):
 	case <-r.Context().Done():
@@ -110,7 +121,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, write api) {
 	if plain || reply.SSE != "" {
 		_, _ = out.WriteString(reply.Body + reply.SSE)
 	} else {
-		reply.Usage = reply.usageFor(body)
+		reply.Usage, reply.request = reply.usageFor(body), request
 		write(out, reply, number)
 	}
 	out.Flush()
@@ -120,11 +131,17 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, write api) {
 	}
 }
 
-func (s *Server) record(request Request) (Reply, int) {
+func (s *Server) record(request Request, refusal *Reply) (Reply, int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if refusal != nil {
+		request.Refused = refusal.fault
+		s.requests = append(s.requests, request)
+		return *refusal, len(s.requests)
+	}
 	s.requests = append(s.requests, request)
-	return s.replies[min(len(s.requests), len(s.replies))-1], len(s.requests)
+	s.played++
+	return s.replies[min(s.played, len(s.replies))-1], len(s.requests)
 }
 
 // repeat writes an event many times at the cost of formatting it once.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"fruxon/internal/exitcode"
@@ -28,7 +29,7 @@ func (m Model) Next(ctx context.Context, request model.Request, onText func(stri
 	}
 	due := model.ScriptedTurn{Text: lastUserText(request.Messages)}
 	if len(m.Script) > 0 {
-		position := m.position(request.Messages)
+		position := m.position(request)
 		if position >= len(m.Script) {
 			return model.Turn{}, exitcode.New(exitcode.Validation, "script_exhausted",
 				"The run needs another model turn, but provider.script has only %d.", len(m.Script)).
@@ -45,27 +46,26 @@ func (m Model) Next(ctx context.Context, request model.Request, onText func(stri
 }
 
 // position counts the model's turns since the script last began.
-func (m Model) position(messages []model.Message) int {
-	position := 0
-	for _, message := range messages {
+func (m Model) position(request model.Request) int {
+	position := request.DroppedTurns % len(m.Script)
+	for _, message := range request.Messages {
 		switch {
 		case message.Turn != nil:
 			position++
-		case fromUser(message) && position >= len(m.Script):
+		case message.FromUser() && position >= len(m.Script):
 			position = 0
 		}
 	}
 	return position
 }
 
-func fromUser(message model.Message) bool {
-	return message.Turn == nil && len(message.Results) == 0
-}
-
 func lastUserText(messages []model.Message) string {
 	for i := len(messages) - 1; i >= 0; i-- {
-		if fromUser(messages[i]) {
-			return messages[i].Text
+		// What the user typed comes after anything that the agent remembers.
+		for _, part := range slices.Backward(messages[i].Parts) {
+			if part.Kind == model.TextPart {
+				return part.Text
+			}
 		}
 	}
 	return ""

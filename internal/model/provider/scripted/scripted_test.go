@@ -11,7 +11,7 @@ import (
 
 // conversation spells messages as u for the user, m for the model and r for results.
 func conversation(letters string) model.Request {
-	kinds := map[rune]model.Message{'u': {Text: "Hi"}, 'm': {Turn: &model.Turn{}}, 'r': {Results: []model.ToolResult{{}}}}
+	kinds := map[rune]model.Message{'u': model.UserText("Hi"), 'm': {Turn: &model.Turn{}}, 'r': {Results: []model.ToolResult{{}}}}
 	var request model.Request
 	for _, letter := range letters {
 		request.Messages = append(request.Messages, kinds[letter])
@@ -34,7 +34,7 @@ func TestTheConversationSaysWhichTurnIsDue(t *testing.T) {
 
 func TestAnEmptyScriptEchoesInPieces(t *testing.T) {
 	request := conversation("um")
-	request.Messages = append(request.Messages, model.Message{Text: "one two three four"})
+	request.Messages = append(request.Messages, model.UserText("one two three four"))
 	var deltas []string
 	turn, err := Model{}.Next(t.Context(), request, func(delta string) { deltas = append(deltas, delta) })
 	if err != nil || turn.Text != "one two three four" || strings.Join(deltas, "|") != "one two |three |four" || turn.Usage != (model.Usage{}) {

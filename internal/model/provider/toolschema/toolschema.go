@@ -91,8 +91,7 @@ func (c *Catalog) adapt(schema json.RawMessage) outcome {
 	if known, found := c.adapted.Load(string(schema)); found {
 		return known.(outcome)
 	}
-	var result outcome
-	result.schema, result.err = c.Dialect.Adapt(schema)
+	result := recent.adapt(c.Dialect, schema)
 	c.adapted.Store(string(schema), result)
 	return result
 }

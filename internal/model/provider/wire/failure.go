@@ -10,7 +10,7 @@ import (
 	"net/url"
 	"strings"
 
-	"fruxon/internal/base/spelling"
+	"fruxon/internal/base/redact"
 	"fruxon/internal/exitcode"
 )
 
@@ -105,20 +105,9 @@ func (s Service) excerpt(text string) string {
 }
 
 func (s Service) redact(text string) string {
-	// Anything shorter is a placeholder for a local server, and would match inside words.
-	const shortestSecret = 4
+	const label = "[redacted]"
 	password, _ := s.BaseURL.User.Password()
-	for _, secret := range []string{s.APIKey, password} {
-		if len(secret) < shortestSecret {
-			continue
-		}
-		var pairs []string
-		for _, written := range spelling.Of(secret) {
-			pairs = append(pairs, written, "[redacted]")
-		}
-		text = strings.NewReplacer(pairs...).Replace(text)
-	}
-	return text
+	return redact.New(redact.Secret{Label: label, Value: s.APIKey}, redact.Secret{Label: label, Value: password}).Text(text)
 }
 
 func sentence(text string) string {

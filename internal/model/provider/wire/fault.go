@@ -91,7 +91,7 @@ func (f fault) mentions(phrases ...string) bool {
 // outOfQuota is a limit that waiting will not lift. Gemini words its limit per
 // minute as OpenAI does an empty account, but adds a delay.
 func (f fault) outOfQuota() bool {
-	return f.mentions("insufficient_quota", "insufficient balance", "credit balance", "billing_hard_limit", "spend limit", "perday", "per-day") ||
+	return f.mentions("insufficient_quota", "insufficient balance", "credit balance", "billing_hard_limit", "spend limit", "spend_limit", "perday", "per-day") ||
 		f.mentions("exceeded your current quota") && f.retryDelay == 0
 }
 
@@ -104,5 +104,12 @@ func (f fault) unknownModel() bool {
 }
 
 func (f fault) tooLong() bool {
-	return f.mentions("context_length", "context length", "context size", "context window", "prompt is too long", "exceeds the maximum number of tokens")
+	return f.mentions("context_length", "context length", "context size", "context window", "prompt is too long", "exceeds the maximum number of tokens",
+		"input is too long", "maximum prompt length", "input tokens exceed")
+}
+
+// badInput knows the codes of a failed response that blame what was sent. They come with no status or type.
+func (f fault) badInput() bool {
+	return f.mentions(`"invalid_prompt"`, `"invalid_image`, `"invalid_base64_image"`, `"invalid_encrypted_content"`, `"image_`,
+		`"unsupported_image`, `"empty_image_file"`, `_policy"`, `_policy_violation"`, `"data_residency_mismatch"`, `"content_filter"`)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
 )
 
 const (
@@ -25,7 +26,7 @@ func (s Service) refused(response *http.Response, body []byte) *exitcode.Error {
 		err.RetryAfter = cmp.Or(retryAfter(response.Header, time.Now()), said.retryDelay)
 		return err
 	}
-	rejected := failure(exitcode.Validation, "provider_rejected", "rejected the request")
+	rejected := failure(exitcode.Validation, model.ReasonRejected, "rejected the request")
 	switch {
 	case status < 400:
 		words = "to " + cmp.Or(s.excerpt(response.Header.Get("Location")), "no address")
@@ -35,6 +36,8 @@ func (s Service) refused(response *http.Response, body []byte) *exitcode.Error {
 		return failure(exitcode.Server, "rate_limited", "has no quota left for this key").WithHint(addCredit)
 	case status == http.StatusTooManyRequests:
 		return failure(exitcode.Server, "rate_limited", "is limiting requests").WithHint(slowDown).AsRetryable()
+	case said.tooManyTools(): // Some gateways pass this on as a 500.
+		return failure(exitcode.Validation, ReasonTooManyTools, "takes fewer functions than the agent offers").WithHint(OfferFewerTools)
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return failure(exitcode.Server, "provider_error", "failed").WithHint(tryAgain).AsRetryable()
 	case status == http.StatusPaymentRequired, said.outOfQuota():
@@ -42,19 +45,19 @@ func (s Service) refused(response *http.Response, body []byte) *exitcode.Error {
 	case status == http.StatusForbidden && said.mentions("moderation", "flagged"):
 		return rejected.WithHint("Change the prompt or the input.")
 	case status == http.StatusProxyAuthRequired:
-		return failure(exitcode.Auth, "provider_auth", "is behind a proxy that wants credentials").WithHint("Put them in HTTP_PROXY or HTTPS_PROXY.")
+		return failure(exitcode.Auth, model.ReasonAuth, "is behind a proxy that wants credentials").WithHint("Put them in HTTP_PROXY or HTTPS_PROXY.")
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, said.badKey():
-		return failure(exitcode.Auth, "provider_auth", "refused access").
+		return failure(exitcode.Auth, model.ReasonAuth, "refused access").
 			WithHint("Set a key that may use this model, in %s or the provider config.", s.KeyVariable)
 	case said.unknownModel(), status == http.StatusNotFound && said.mentions("model", "no endpoints"):
-		return failure(exitcode.NotFound, "model_not_found", "does not have this model").
+		return failure(exitcode.NotFound, model.ReasonModelNotFound, "does not have this model").
 			WithHint("Set definition.provider.model to a name that fruxon llm-providers models %s lists.", s.ID)
 	case status == http.StatusNotFound:
-		return failure(exitcode.NotFound, "model_not_found", "has no such model or route").WithHint("%s", s.checkAddress())
+		return failure(exitcode.NotFound, model.ReasonModelNotFound, "has no such model or route").WithHint("%s", s.checkAddress())
 	case status == http.StatusMethodNotAllowed:
 		return rejected.WithHint("%s", s.checkAddress())
 	case status == http.StatusRequestEntityTooLarge, said.tooLong():
-		return rejected.WithHint(shorten)
+		return rejected.WithHint(shorten).WithCause(said.overflow())
 	}
 	return rejected.WithHint("Check that the model takes the settings in definition.provider, and the agent's tools.")
 }
@@ -69,10 +72,16 @@ func (s Service) Reported(data []byte) *exitcode.Error {
 		failure.Reason, failure.Hint, failure.Retryable = "rate_limited", addCredit, false
 	case said.status == http.StatusTooManyRequests, said.mentions("rate_limit"):
 		failure.Reason, failure.Hint = "rate_limited", slowDown
+	case said.tooManyTools():
+		failure.Code, failure.Reason, failure.Hint, failure.Retryable = exitcode.Validation, ReasonTooManyTools, OfferFewerTools, false
 	case said.tooLong():
-		failure.Hint, failure.Retryable = shorten, false
-	case said.status/100 == 4 && said.status != http.StatusRequestTimeout, said.mentions("invalid_request_error"):
-		failure.Hint, failure.Retryable = "The request itself is at fault. Check definition.provider and the agent's tools.", false
+		failure.Retryable = false
+		return failure.WithHint(shorten).WithCause(said.overflow())
+	case said.status/100 == 4 && said.status != http.StatusRequestTimeout,
+		said.mentions("invalid_request_error", "authentication_error", "permission_error"), said.badKey(), said.badInput():
+		failure.Retryable = false
+		failure.Hint = "The request itself is at fault. Check its key, definition.provider and the agent's tools."
+		return failure.WithCause(model.ErrRequestAtFault)
 	}
 	return failure
 }

@@ -12,6 +12,7 @@ import (
 	"fruxon/internal/base/eventstream"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
+	"fruxon/internal/model"
 )
 
 const (
@@ -40,7 +41,7 @@ type Assembler interface {
 func (s Service) Stream(ctx context.Context, path string, request any, assembler Assembler) error {
 	payload, err := jsontext.Marshal(request)
 	if err != nil {
-		return exitcode.New(exitcode.Validation, "provider_rejected", "The request to %s cannot be written as JSON: %w", s.Name, err).
+		return exitcode.New(exitcode.Validation, model.ReasonRejected, "The request to %s cannot be written as JSON: %w", s.Name, err).
 			WithHint("Check definition.provider, or start a new session.")
 	}
 	response, err := s.send(ctx, http.MethodPost, path, nil, payload)

@@ -84,6 +84,10 @@ func (s Store) Get(ctx context.Context, who api.Principal, ref api.AgentRef) (ap
 
 // List returns agents by id.
 func (s Store) List(ctx context.Context, who api.Principal, query api.AgentQuery) (api.Page[api.Agent], error) {
+	if query.Managed != "" && !strings.EqualFold(query.Managed, "ANY") {
+		return api.Page[api.Agent]{}, exitcode.New(exitcode.Validation, "unsupported_capability", "This server has no managed agents to filter by.").
+			WithHint("Leave managed out, or send ANY.")
+	}
 	agents, err := db.All(ctx, s.DB, scanAgent, "SELECT "+agentColumns+" FROM agents WHERE workspace = $1 AND id > $2 ORDER BY id", who.Workspace, query.PageToken)
 	// The two databases fold case differently, and SQLite only in ASCII.
 	agents = slices.DeleteFunc(agents, func(agent api.Agent) bool {
@@ -103,6 +107,6 @@ func (s Store) explainMissing(ctx context.Context, who api.Principal, id string,
 		return err
 	}
 	ids, _ := db.All(ctx, s.DB, db.Single[string], "SELECT id FROM agents WHERE workspace = $1", who.Workspace) // Only for the hint.
-	return exitcode.New(exitcode.NotFound, "agent_not_found", "There is no agent %q in the workspace %s.", id, who.Workspace).
+	return exitcode.New(exitcode.NotFound, "agent_not_found", "There is no agent %q in this workspace.", id).
 		WithHint("%sfruxon agents list shows the agents, and fruxon apply FILE creates one.", suggest.Sentence(id, ids))
 }

@@ -4,8 +4,10 @@ package budgets
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"fruxon/internal/api"
@@ -31,27 +33,52 @@ func Window(period api.Period, now time.Time) (start, end time.Time) {
 	return start, start.AddDate(0, 1, 0)
 }
 
-// Spend counts a cost, in the transaction that records what caused it.
+// Spend counts the cost of one model call, in the transaction that records it.
 func Spend(ctx context.Context, tx db.Querier, workspace, agent string, origin api.Origin, cost float64) error {
+	const nextToNothing = 1e-12 // A free call shows what calls cost too.
 	today, _ := Window(api.Daily, time.Now())
-	_, err := tx.ExecContext(ctx, `INSERT INTO spending VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (workspace, agent, origin, day_start) DO UPDATE SET cost = spending.cost + excluded.cost`, workspace, agent, origin, today.UnixMilli(), cost)
+	_, err := tx.ExecContext(ctx, `INSERT INTO spending VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (workspace, agent, origin, day_start) DO UPDATE SET cost = spending.cost + excluded.cost,
+			dearest = CASE WHEN excluded.dearest > spending.dearest THEN excluded.dearest ELSE spending.dearest END`,
+		workspace, agent, origin, today.UnixMilli(), cost, max(cost, nextToNothing))
 	return err
+}
+
+// Name is a budget as messages call it.
+func Name(budget api.Budget) string {
+	return strings.ToLower(string(budget.Period)) + " " + string(budget.Origin) + " budget"
+}
+
+// State says how much of a budget is spent.
+func State(budget api.Budget) string {
+	return fmt.Sprintf("The agent has spent $%g of its %s of $%g.", budget.CurrentMonthlyCost, Name(budget), budget.Amount)
+}
+
+// Exceeded is the failure of a call under a budget that is spent.
+func Exceeded(budget api.Budget) error {
+	return exitcode.New(exitcode.Validation, api.ReasonBudgetExceeded, "%s", State(budget)).
+		WithHint("Wait for the next period, or raise it: fruxon agents budget set %s --origin %s --period %s --amount N",
+			budget.AgentID, budget.Origin, budget.Period)
 }
 
 // List returns an agent's budgets, each with what it has used.
 func (s Store) List(ctx context.Context, who api.Principal, ref api.AgentRef) ([]api.Budget, error) {
-	budgets, err := db.All(ctx, s.DB, func(row db.Row) (b api.Budget, err error) {
+	return list(ctx, s.DB, who.Workspace, ref.Agent)
+}
+
+func list(ctx context.Context, q db.Querier, workspace, agent string) ([]api.Budget, error) {
+	budgets, err := db.Few(ctx, q, func(row db.Row) (b api.Budget, err error) {
 		err = row.Scan(&b.AgentID, &b.Origin, &b.Period, &b.Amount, db.JSON(&b.ThresholdRules), &b.EnforceLimit, &b.CreatedAt, &b.ModifiedAt)
 		return b, err
-	}, "SELECT agent, origin, period, amount, thresholds, enforced, created_at, modified_at FROM budgets WHERE workspace = $1 AND agent = $2 ORDER BY origin, period", who.Workspace, ref.Agent)
+	}, "SELECT agent, origin, period, amount, thresholds, enforced, created_at, modified_at FROM budgets WHERE workspace = $1 AND agent = $2 ORDER BY origin, period", workspace, agent)
 	for i := 0; i < len(budgets) && err == nil; i++ {
 		b := &budgets[i]
 		start, end := Window(b.Period, time.Now())
 		b.PeriodStart, b.PeriodEnd = start.UnixMilli(), end.UnixMilli()
 		var spent float64
-		spent, err = db.Single[float64](s.DB.QueryRowContext(ctx, "SELECT COALESCE(SUM(cost), 0) FROM spending WHERE workspace = $1 AND agent = $2 AND origin = $3 AND day_start >= $4",
-			who.Workspace, ref.Agent, b.Origin, b.PeriodStart))
+		spent, err = db.Single[float64](q.QueryRowContext(ctx,
+			"SELECT COALESCE(SUM(cost), 0) FROM spending WHERE workspace = $1 AND agent = $2 AND origin = $3 AND day_start >= $4",
+			workspace, agent, b.Origin, b.PeriodStart))
 		b.CurrentMonthlyCost, b.UsagePercent = math.Round(spent*1e12)/1e12, math.Round(spent/b.Amount*1e4)/1e2
 	}
 	return budgets, err

@@ -3,6 +3,7 @@ package chats
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"fruxon/internal/api"
@@ -56,6 +57,14 @@ func Delete(ctx context.Context, tx db.Querier, who api.Principal, ref api.ChatR
 	return err
 }
 
+// Recount names and counts a chat anew, once some of its runs are deleted.
+func Recount(ctx context.Context, tx db.Querier, who api.Principal, ref api.ChatRef, name string, messages int) error {
+	const change = "UPDATE chats SET name = $5, messages = $6, version = version + 1, changed_at = $7"
+	_, err := tx.ExecContext(ctx, change+ownChats+"AND id = $4 AND messages > 0",
+		who.Workspace, ref.Agent, who.User, ref.Chat, db.JSON(name), messages, db.Now())
+	return err
+}
+
 // Watch emits an event for each change to the caller's chats, until ctx ends.
 func (s Store) Watch(ctx context.Context, who api.Principal, ref api.AgentRef, emit func(api.Event) error) error {
 	// A write is stamped before it commits, so each look reaches back further than a commit takes.
@@ -91,4 +100,12 @@ func (s Store) Watch(ctx context.Context, who api.Principal, ref api.AgentRef, e
 			return err
 		}
 	}
+}
+
+// Name is what a chat, or a topic, that begins with this prompt is called.
+func Name(prompt string) string {
+	const longest = 60
+	words := strings.Fields(prompt[:min(len(prompt), 4*longest)])
+	name := []rune(strings.Join(words, " "))
+	return string(name[:min(len(name), longest)])
 }

@@ -36,24 +36,40 @@ func tooMany() error {
 
 // Create stores a dataset with all of its samples, or nothing.
 func (s Store) Create(ctx context.Context, who api.Principal, request api.Payload[api.NewDataset]) (api.Dataset, error) {
-	created := api.Dataset{ID: uuid.NewString(), Name: request.Body.Name, SampleCount: len(request.Body.Samples), CreatedAt: db.Now()}
-	if err := checkName(created.Name); err != nil {
-		return created, err
+	return s.save(ctx, who, request.Body, "NOTHING")
+}
+
+// Replace is Create, but a dataset of that name keeps its id, and has these samples in place of its own.
+func (s Store) Replace(ctx context.Context, who api.Principal, request api.Payload[api.NewDataset]) (api.Dataset, error) {
+	return s.save(ctx, who, request.Body, "UPDATE SET sample_count = excluded.sample_count")
+}
+
+func (s Store) save(ctx context.Context, who api.Principal, given api.NewDataset, ifNameTaken string) (api.Dataset, error) {
+	saved := api.Dataset{Name: given.Name, SampleCount: len(given.Samples)}
+	if err := checkName(saved.Name); err != nil {
+		return saved, err
 	}
-	if created.SampleCount > api.MaxSamples {
-		return created, tooMany()
+	if saved.SampleCount > api.MaxSamples {
+		return saved, tooMany()
 	}
-	return created, s.DB.Write(ctx, func(tx db.Querier) error {
-		fresh, err := db.Changed(ctx, tx, "INSERT INTO datasets VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-			who.Workspace, created.ID, db.JSON(created.Name), created.SampleCount, created.CreatedAt)
-		if err == nil && !fresh {
-			return exitcode.New(exitcode.Conflict, "dataset_exists", "There is already a dataset %q.", created.Name).WithHint("Choose another name, or delete it first.")
+	err := s.DB.Write(ctx, func(tx db.Querier) error {
+		err := tx.QueryRowContext(ctx,
+			"INSERT INTO datasets VALUES ($1, $2, $3, $4, $5) ON CONFLICT (workspace, name) DO "+ifNameTaken+" RETURNING id, created_at",
+			who.Workspace, uuid.NewString(), db.JSON(saved.Name), saved.SampleCount, db.Now()).Scan(&saved.ID, &saved.CreatedAt)
+		if db.Missing(err) {
+			return exitcode.New(exitcode.Conflict, "dataset_exists", "There is already a dataset %q.", saved.Name).
+				WithHint("Choose another name, or pass --replace to load the file in place of its samples.")
 		}
-		for i := 0; i < created.SampleCount && err == nil; i++ {
-			_, err = insertSample(ctx, tx, who, created.ID, i+1, request.Body.Samples[i])
+		if err != nil {
+			return err
+		}
+		_, err = tx.ExecContext(ctx, "DELETE FROM dataset_samples WHERE workspace = $1 AND dataset = $2", who.Workspace, saved.ID)
+		for i := 0; i < saved.SampleCount && err == nil; i++ {
+			_, err = insertSample(ctx, tx, who, saved.ID, i+1, given.Samples[i])
 		}
 		return err
 	})
+	return saved, err
 }
 
 func insertSample(ctx context.Context, tx db.Querier, who api.Principal, dataset string, ordinal int, sample api.Sample) (api.Sample, error) {

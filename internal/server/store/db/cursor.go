@@ -51,3 +51,12 @@ func (c *Conditions) AddIfSet(condition, value string) {
 
 // SQL is the clause, with a space on each side.
 func (c *Conditions) SQL() string { return " WHERE " + strings.Join(c.clauses, " AND ") + " " }
+
+// VisibleTo limits rows that have an origin and a starter to those that a user may see.
+// An admin sees all. Anyone else sees production, and their own tests.
+func (c *Conditions) VisibleTo(user string, admin bool) {
+	if !admin {
+		// The empty join keeps the planner from splitting the query in two, which would need a sort.
+		c.Add("(origin || '' = 'PRODUCTION' OR started_by = ?)", user)
+	}
+}

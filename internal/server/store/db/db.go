@@ -11,11 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 	sqlitecode "modernc.org/sqlite/lib"
-
-	"fruxon/internal/exitcode"
 )
 
 // busyLimit is how long SQLite waits for another process's write.
@@ -28,13 +24,29 @@ const keptConnections = 8
 type DB struct {
 	*sql.DB
 	sqlite bool
+	writer *writer // Only for SQLite.
+	link   *link   // Only for PostgreSQL.
 }
 
 // Querier is a DB or a transaction.
 type Querier interface {
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) Row
+}
+
+// sqlQuerier is a pool, a connection or a transaction of database/sql.
+type sqlQuerier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// plain is a Querier that tries each statement once.
+type plain struct{ sqlQuerier }
+
+func (p plain) QueryRowContext(ctx context.Context, query string, args ...any) Row {
+	return p.sqlQuerier.QueryRowContext(ctx, query, args...)
 }
 
 // OpenSQLite opens the file at an absolute path, and creates it if need be.
@@ -54,22 +66,9 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	// The switch to WAL can report BUSY without waiting for the busy timeout.
 	for deadline := time.Now().Add(busyLimit); ; time.Sleep(time.Millisecond + rand.N(9*time.Millisecond)) {
 		if err := pool.PingContext(ctx); sqliteCode(err) != sqlitecode.SQLITE_BUSY || time.Now().After(deadline) {
-			return prepare(ctx, &DB{DB: pool, sqlite: true}, err)
+			return prepare(ctx, &DB{DB: pool, sqlite: true, writer: &writer{turn: make(chan struct{}, 1)}}, err)
 		}
 	}
-}
-
-// OpenPostgres connects to a postgres:// address.
-func OpenPostgres(ctx context.Context, address string) (*DB, error) {
-	config, err := pgx.ParseConfig(address)
-	if err != nil {
-		return nil, exitcode.New(exitcode.Validation, "invalid_database_url", "The database address does not parse.").
-			WithHint("Write it as postgres://user@host/name.")
-	}
-	pool := stdlib.OpenDB(*config)
-	pool.SetMaxOpenConns(16)
-	pool.SetMaxIdleConns(keptConnections)
-	return prepare(ctx, &DB{DB: pool}, pool.PingContext(ctx))
 }
 
 func prepare(ctx context.Context, db *DB, err error) (*DB, error) {
@@ -83,9 +82,23 @@ func prepare(ctx context.Context, db *DB, err error) (*DB, error) {
 	return db, nil
 }
 
-// Write runs change in a transaction. It survives the death of the process.
+// Choose picks this database's SQL, for full-text search, which the two do not share.
+func (db *DB) Choose(sqlite, postgres string) string {
+	if db.sqlite {
+		return sqlite
+	}
+	return postgres
+}
+
+// Write runs change in a transaction. It survives the death of the process. If PostgreSQL
+// loses the transaction, change is called again, so it must not build on what an earlier call did.
 func (db *DB) Write(ctx context.Context, change func(tx Querier) error) error {
-	return transact(ctx, db.DB, change)
+	if !db.sqlite {
+		return db.writeOnce(ctx, change)
+	}
+	return db.onWriter(ctx, func(conn *sql.Conn) error {
+		return transact(ctx, conn, func(tx Querier) error { return change(lockedTx{tx}) })
+	})
 }
 
 // WriteDurably is Write that also survives the loss of power, at the cost of a sync.
@@ -93,17 +106,14 @@ func (db *DB) WriteDurably(ctx context.Context, change func(tx Querier) error) e
 	if !db.sqlite {
 		return db.Write(ctx, change)
 	}
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
-		return err
-	}
-	// Should this fail, the connection is only slower than it needs to be.
-	defer func() { _, _ = conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = NORMAL") }()
-	return transact(ctx, conn, change)
+	return db.onWriter(ctx, func(conn *sql.Conn) error {
+		if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = FULL"); err != nil {
+			return err
+		}
+		// Should this fail, the connection is only slower than it needs to be.
+		defer func() { _, _ = conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = NORMAL") }()
+		return transact(ctx, conn, change)
+	})
 }
 
 type beginner interface {
@@ -116,7 +126,7 @@ func transact(ctx context.Context, on beginner, change func(tx Querier) error) e
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(tx); err != nil {
+	if err := change(plain{tx}); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -139,7 +149,27 @@ type Row interface {
 }
 
 // All reads every row of a query.
-func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) (items []T, err error) {
+	db, lone := q.(*DB)
+	if !lone || db.sqlite {
+		return readAll(ctx, q, scan, query, args)
+	}
+	err = db.statement(ctx, query, func(q Querier) (err error) {
+		items, err = readAll(ctx, q, scan, query, args)
+		return err
+	})
+	return items, err
+}
+
+// Few is All for a short query that every run makes. On SQLite it is not interrupted once it has begun.
+func Few[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	if db, lone := q.(*DB); lone && db.sqlite {
+		ctx = unwatched(ctx)
+	}
+	return All(ctx, q, scan, query, args...)
+}
+
+func readAll[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query string, args []any) ([]T, error) {
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

@@ -31,14 +31,18 @@ func sqliteCode(err error) int {
 func explain(err error) error {
 	switch sqliteCode(err) {
 	case sqlitecode.SQLITE_BUSY:
-		return exitcode.New(exitcode.Server, "store_busy", "Another process held the database for over %s: %w.", busyLimit, err).
-			WithHint("Try again. If it lasts, look for a stopped fruxon process.").AsRetryable()
+		return busy(err)
 	case sqlitecode.SQLITE_FULL, sqlitecode.SQLITE_IOERR, sqlitecode.SQLITE_READONLY, sqlitecode.SQLITE_CANTOPEN, sqlitecode.SQLITE_PERM:
 		return unwritable(err)
 	case sqlitecode.SQLITE_CORRUPT, sqlitecode.SQLITE_NOTADB:
 		return corrupt(err)
 	}
 	return err
+}
+
+func busy(err error) error {
+	return exitcode.New(exitcode.Server, "store_busy", "Another process held the database for over %s: %w.", busyLimit, err).
+		WithHint("Try again. If it lasts, look for a stopped fruxon process.").AsRetryable()
 }
 
 // ReasonUnwritable is that of a full disk, or a file that is read-only.

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"fruxon/internal/exitcode"
 )
@@ -22,10 +23,14 @@ func (db *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	// Nearly every start ends here, without taking the write lock.
-	if version, err := Single[int](db.QueryRowContext(ctx, versionQuery)); err == nil && version == len(files) {
+	if version, err := Single[int](db.DB.QueryRowContext(ctx, versionQuery)); err == nil && version == len(files) {
 		return nil
 	}
-	return db.Write(ctx, func(tx Querier) error {
+	write := db.Write
+	if !db.sqlite { // Its Write needs a table that a migration makes.
+		write = func(ctx context.Context, change func(tx Querier) error) error { return transact(ctx, db.DB, change) }
+	}
+	return write(ctx, func(tx Querier) error {
 		setup := "CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)"
 		if !db.sqlite {
 			setup = "SELECT pg_advisory_xact_lock(hashtext('fruxon migrations')); " + setup
@@ -38,7 +43,8 @@ func (db *DB) migrate(ctx context.Context) error {
 			return err
 		}
 		if version > len(files) {
-			return exitcode.New(exitcode.Validation, "newer_format", "The database has format %d, and this fruxon knows only up to %d.", version, len(files)).
+			return exitcode.New(exitcode.Validation, exitcode.ReasonNewerFormat, "The database has format %d, and this fruxon knows only up to %d.",
+				version, len(files)).
 				WithHint("Upgrade fruxon. The database was not changed.")
 		}
 		for ; version < len(files); version++ {
@@ -46,10 +52,15 @@ func (db *DB) migrate(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nINSERT INTO migrations VALUES (%d);", script, version+1)); err != nil {
+			if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s\nINSERT INTO migrations VALUES (%d);", db.ownLines(string(script)), version+1)); err != nil {
 				return fmt.Errorf("%s: %w", files[version], err)
 			}
 		}
 		return nil
 	})
+}
+
+// ownLines switches on the lines of a script that are for this database alone. To the other one they are comments.
+func (db *DB) ownLines(script string) string {
+	return strings.ReplaceAll(script, db.Choose("\n-- sqlite: ", "\n-- postgres: "), "\n")
 }

@@ -13,40 +13,53 @@ import (
 
 const (
 	// HeartbeatEvery is how often a running evaluation must be saved.
-	HeartbeatEvery = time.Second
+	HeartbeatEvery = 500 * time.Millisecond
 	abandonedAfter = 30 * time.Second
 )
 
 // Store holds every workspace's.
-type Store struct{ DB *db.DB }
-
-// Create keeps a new evaluation.
-func (s Store) Create(ctx context.Context, who api.Principal, e api.Evaluation) error {
-	return s.DB.Write(ctx, func(tx db.Querier) error {
-		_, err := tx.ExecContext(ctx, "INSERT INTO evaluations (workspace, id, agent, status, report, started_at, alive_at) VALUES ($1, $2, $3, $4, $5, $6, $6)",
-			who.Workspace, e.ID, e.AgentID, e.Status, db.JSON(e), e.StartedAt)
-		return err
-	})
+type Store struct {
+	DB *db.DB
+	// Served says that this process claims what another server has left, so that a reader need not give it up.
+	Served bool
 }
 
-// Save renews the heartbeat and keeps the report, with any new samples. An ended evaluation stays as it is.
-func (s Store) Save(ctx context.Context, who api.Principal, e api.Evaluation, samples ...api.EvaluatedSample) error {
+// Create keeps a new evaluation that only this process will run.
+func (s Store) Create(ctx context.Context, who api.Principal, e api.Evaluation) (Lease, error) {
+	err := s.DB.Write(ctx, func(tx db.Querier) error { return insert(ctx, tx, who, e, false) })
+	return Lease{Workspace: who.Workspace, ID: e.ID}, err
+}
+
+func insert(ctx context.Context, tx db.Querier, who api.Principal, e api.Evaluation, offered bool) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO evaluations (workspace, id, agent, status, report, started_at, alive_at, offered)
+		VALUES ($1, $2, $3, $4, $5, $6, $6, $7)`, who.Workspace, e.ID, e.AgentID, e.Status, db.JSON(e), e.StartedAt, offered)
+	return err
+}
+
+// Save renews the heartbeat and keeps the report, with any new samples. It fails once the evaluation has ended, or the lease has.
+func (s Store) Save(ctx context.Context, lease Lease, e api.Evaluation, samples ...api.EvaluatedSample) error {
 	return s.DB.Write(ctx, func(tx db.Querier) error {
-		open, err := db.Changed(ctx, tx, "UPDATE evaluations SET status = $1, report = $2, alive_at = $3 WHERE workspace = $4 AND id = $5 AND status = $6",
-			e.Status, db.JSON(e), db.Now(), who.Workspace, e.ID, api.InProgress)
+		held, err := db.Changed(ctx, tx, `UPDATE evaluations SET status = $1, report = $2, alive_at = $3,
+				rescues = CASE WHEN $8 THEN 0 ELSE rescues END
+			WHERE workspace = $4 AND id = $5 AND status = $6 AND epoch = $7`,
+			e.Status, db.JSON(e), db.Now(), lease.Workspace, lease.ID, api.InProgress, lease.epoch, len(samples) > 0)
 		if err != nil {
 			return err
 		}
-		if !open {
+		if !held {
 			return abandoned()
 		}
 		for _, sample := range samples {
-			if _, err := tx.ExecContext(ctx, "INSERT INTO evaluated_samples (workspace, evaluation, sample_index, worse, result) VALUES ($1, $2, $3, $4, $5)",
-				who.Workspace, e.ID, sample.SampleIndex, sample.Worse, db.JSON(sample)); err != nil {
+			_, err := tx.ExecContext(ctx, "INSERT INTO evaluated_samples VALUES ($1, $2, $3, $4, $5)",
+				lease.Workspace, lease.ID, sample.SampleIndex, sample.Worse, db.JSON(sample))
+			if err != nil {
 				return err
 			}
 		}
-		return nil
+		if e.Status == api.InProgress {
+			return nil
+		}
+		return dropPlan(ctx, tx, lease)
 	})
 }
 
@@ -56,8 +69,9 @@ func abandoned() *exitcode.Error {
 
 func (s Store) failAbandoned(ctx context.Context, who api.Principal, agent string) error {
 	return s.DB.Write(ctx, func(tx db.Querier) error {
-		_, err := tx.ExecContext(ctx, "UPDATE evaluations SET status = $1 WHERE workspace = $2 AND agent = $3 AND status = $4 AND alive_at < $5",
-			api.Failed, who.Workspace, agent, api.InProgress, db.Now()-abandonedAfter.Milliseconds())
+		_, err := tx.ExecContext(ctx, `UPDATE evaluations SET status = $1 WHERE workspace = $2 AND agent = $3 AND status = $4 AND alive_at < $5
+			AND NOT ($6 AND id IN (SELECT evaluation FROM evaluation_plans WHERE workspace = $2))`,
+			api.Failed, who.Workspace, agent, api.InProgress, db.Now()-abandonedAfter.Milliseconds(), s.Served)
 		return err
 	})
 }
@@ -91,9 +105,23 @@ func (s Store) List(ctx context.Context, who api.Principal, query api.Evaluation
 		return api.Page[api.Evaluation]{}, err
 	}
 	before := db.ParseCursor(query.PageToken)
-	found, err := db.All(ctx, s.DB, scan, selectEvaluation+" WHERE workspace = $1 AND agent = $2 AND (started_at, id) < ($3, $4) ORDER BY started_at DESC, id DESC LIMIT $5",
-		who.Workspace, query.Agent, before.Time, before.ID, query.Size()+1)
-	return api.NewPage(found, query.Paging, func(last api.Evaluation) string { return db.Cursor{Time: last.StartedAt, ID: last.ID}.Token() }), err
+	found := []api.Evaluation{}
+	// The candidate is inside the report, so batches are read until a page of them match.
+	for more := true; more && len(found) <= query.Size(); {
+		batch, err := db.All(ctx, s.DB, scan,
+			selectEvaluation+" WHERE workspace = $1 AND agent = $2 AND (started_at, id) < ($3, $4) ORDER BY started_at DESC, id DESC LIMIT $5",
+			who.Workspace, query.Agent, before.Time, before.ID, query.Size()+1)
+		if err != nil {
+			return api.Page[api.Evaluation]{}, err
+		}
+		for _, e := range batch {
+			if before = (db.Cursor{Time: e.StartedAt, ID: e.ID}); query.Matches(e) && len(found) <= query.Size() {
+				found = append(found, e)
+			}
+		}
+		more = len(batch) > query.Size()
+	}
+	return api.NewPage(found, query.Paging, func(last api.Evaluation) string { return db.Cursor{Time: last.StartedAt, ID: last.ID}.Token() }), nil
 }
 
 // Samples returns the scored samples, in the dataset's order.
@@ -102,10 +130,13 @@ func (s Store) Samples(ctx context.Context, who api.Principal, query api.Evaluat
 		return api.Page[api.EvaluatedSample]{}, err
 	}
 	from, _ := strconv.ParseInt(query.PageToken, 10, 64) // With no token, the first page.
-	found, err := db.All(ctx, s.DB, func(row db.Row) (sample api.EvaluatedSample, err error) {
-		err = row.Scan(db.JSON(&sample))
-		return sample, err
-	}, "SELECT result FROM evaluated_samples WHERE workspace = $1 AND evaluation = $2 AND sample_index >= $3 AND (worse OR $4) ORDER BY sample_index LIMIT $5",
+	found, err := db.All(ctx, s.DB, scanSample,
+		"SELECT result FROM evaluated_samples WHERE workspace = $1 AND evaluation = $2 AND sample_index >= $3 AND (worse OR $4) ORDER BY sample_index LIMIT $5",
 		who.Workspace, query.Evaluation, from, !query.Worse, query.Size()+1)
 	return api.NewPage(found, query.Paging, func(last api.EvaluatedSample) string { return strconv.Itoa(last.SampleIndex + 1) }), err
+}
+
+func scanSample(row db.Row) (sample api.EvaluatedSample, err error) {
+	err = row.Scan(db.JSON(&sample))
+	return sample, err
 }

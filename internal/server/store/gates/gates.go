@@ -106,6 +106,11 @@ func (s Store) Overdue(ctx context.Context) ([]Overdue, error) {
 	}, "SELECT workspace, content FROM gates WHERE status = 'PENDING' AND expires_at <= $1", db.Now())
 }
 
+// AnyDueBy reports whether a pending gate's time will be up by then.
+func (s Store) AnyDueBy(ctx context.Context, then int64) (bool, error) {
+	return db.Single[bool](s.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM gates WHERE status = 'PENDING' AND expires_at <= $1)", then))
+}
+
 // Events returns an agent's audit log, newest first.
 func (s Store) Events(ctx context.Context, who api.Principal, request api.AgentPage) (api.Page[api.GateEvent], error) {
 	before := db.ParseCursor(request.PageToken)

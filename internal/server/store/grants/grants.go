@@ -19,7 +19,7 @@ type Store struct{ DB *db.DB }
 
 // List returns a workspace's grants.
 func (s Store) List(ctx context.Context, who api.Principal, _ api.None) ([]api.Grant, error) {
-	return db.All(ctx, s.DB, func(row db.Row) (grant api.Grant, err error) {
+	return db.Few(ctx, s.DB, func(row db.Row) (grant api.Grant, err error) {
 		err = row.Scan(db.JSON(&grant))
 		return grant, err
 	}, "SELECT content FROM grants WHERE workspace = $1 ORDER BY kind, subject, grantee", who.Workspace)

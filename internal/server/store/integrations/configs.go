@@ -47,7 +47,8 @@ func (s Store) Configs(ctx context.Context, who api.Principal, query api.Integra
 	return page(configs, query.Paging, func(config api.IntegrationConfig) string { return config.IntegrationID + " " + config.DisplayName }), err
 }
 
-func (s Store) findConfig(ctx context.Context, who api.Principal, ref api.IntegrationConfigRef) (api.IntegrationConfig, error) {
+// GetConfig returns one config, by its id or name.
+func (s Store) GetConfig(ctx context.Context, who api.Principal, ref api.IntegrationConfigRef) (api.IntegrationConfig, error) {
 	configs, err := s.configs(ctx, who, ref.Integration)
 	if err != nil {
 		return api.IntegrationConfig{}, err
@@ -74,10 +75,10 @@ func (s Store) CreateConfig(ctx context.Context, who api.Principal, request api.
 		return api.IntegrationConfig{}, err
 	}
 	if request.Body.Replace {
-		old, err := s.findConfig(ctx, who, api.IntegrationConfigRef{Integration: owner.ID, Config: config.DisplayName})
+		old, err := s.GetConfig(ctx, who, api.IntegrationConfigRef{Integration: owner.ID, Config: config.DisplayName})
 		if err == nil {
 			return s.replaceConfig(ctx, who, owner, request.Body, old, config.Parameters)
-		} else if !exitcode.HasReason(err, "config_not_found") {
+		} else if !exitcode.HasReason(err, api.ReasonConfigNotFound) {
 			return api.IntegrationConfig{}, err
 		}
 	}
@@ -93,14 +94,20 @@ func (s Store) CreateConfig(ctx context.Context, who api.Principal, request api.
 		_ = s.forgetCredentials(context.WithoutCancel(ctx), who, config) // The insert's failure is the one to report.
 	}
 	if db.Missing(err) {
-		return created, exitcode.New(exitcode.Conflict, "config_exists", "The integration %s has a config named %q already.", owner.ID, config.DisplayName).
-			WithHint("Choose another --name, or pass --replace to overwrite it.")
+		return created, configExists(owner.ID, config.DisplayName).WithHint("Choose another --name, or pass --replace to overwrite it.")
 	}
 	return created, err
 }
 
+func configExists(integration, name string) *exitcode.Error {
+	return exitcode.New(exitcode.Conflict, "config_exists", "The integration %s has a config named %q already.", integration, name)
+}
+
 // replaceConfig keeps a config's id, which deployed revisions may hold, and leaves no moment without a credential.
-func (s Store) replaceConfig(ctx context.Context, who api.Principal, owner api.NewIntegration, request api.NewIntegrationConfig, old api.IntegrationConfig, settings httpapi.Values) (api.IntegrationConfig, error) {
+func (s Store) replaceConfig(
+	ctx context.Context, who api.Principal, owner api.NewIntegration, request api.NewIntegrationConfig,
+	old api.IntegrationConfig, settings httpapi.Values,
+) (api.IntegrationConfig, error) {
 	if err := requireAdmin(who); err != nil && old.HasAuth {
 		return api.IntegrationConfig{}, err
 	}
@@ -108,8 +115,9 @@ func (s Store) replaceConfig(ctx context.Context, who api.Principal, owner api.N
 	if err := s.storeCredential(ctx, who, owner, request, &config); err != nil {
 		return api.IntegrationConfig{}, err
 	}
-	replaced, err := scanConfig(s.DB.QueryRowContext(ctx, "UPDATE integration_configs SET parameters = $3, auth_method = $4, origin = $5 WHERE workspace = $1 AND id = $2 RETURNING "+configColumns,
-		who.Workspace, old.ID, db.JSON(config.Parameters), config.AuthMethodID, config.Origin))
+	replaced, err := scanConfig(s.DB.QueryRowContext(ctx,
+		"UPDATE integration_configs SET parameters = $3, auth_method = $4, origin = $5, name = $6 WHERE workspace = $1 AND id = $2 RETURNING "+configColumns,
+		who.Workspace, old.ID, db.JSON(config.Parameters), config.AuthMethodID, config.Origin, cmp.Or(request.DisplayName, old.DisplayName)))
 	if err != nil || old.Origin == config.Origin {
 		return replaced, err
 	}
@@ -127,7 +135,7 @@ func readSettings(owner api.NewIntegration, given map[string]string) (httpapi.Va
 		setting.Required = setting.Required && setting.DefaultValue == nil
 		declared, names = append(declared, setting), append(names, setting.Name)
 	}
-	hint := "Pass each as --param name=value. The settings: " + string(jsontext.Of(append([]string{}, names...))) + "."
+	hint := "Pass each as --param name=value, or under parameters in a file. The settings: " + string(jsontext.Of(append([]string{}, names...))) + "."
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, name) {
 			return nil, exitcode.New(exitcode.Validation, "invalid_parameters", "The integration %s has no setting %q.", owner.ID, name).WithHint("%s%s", suggest.Sentence(name, names), hint)
@@ -153,7 +161,7 @@ func checkName(name string) error {
 // DeleteConfig removes a config and its credential. A deployed revision that
 // has its id holds it back; one that has its name will use the next of that name.
 func (s Store) DeleteConfig(ctx context.Context, who api.Principal, ref api.IntegrationConfigRef) (api.None, error) {
-	config, err := s.findConfig(ctx, who, ref)
+	config, err := s.GetConfig(ctx, who, ref)
 	if err != nil {
 		return api.None{}, err
 	}

@@ -23,7 +23,7 @@ func requireAdmin(who api.Principal) error {
 		return nil
 	}
 	return exitcode.New(exitcode.Auth, "admin_required", "Only an admin may store or delete an integration's credential.").
-		WithHint("Ask an admin of the workspace %s to do it.", who.Workspace)
+		WithHint("Ask an admin to do it.")
 }
 
 func checkMetadata(metadata api.IntegrationMetadata) error {
@@ -99,17 +99,28 @@ func (s Store) storeCredential(ctx context.Context, who api.Principal, owner api
 	}
 	value := strings.TrimSpace(auth.Parameters[method.SecretName()])
 	if value == "" || len(auth.Parameters) > 1 || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return exitcode.New(exitcode.Validation, "invalid_key", "The credential %s is empty, or is not one line of ASCII text.", method.SecretName()).WithHint("Pipe the value alone to --stdin.")
+		return exitcode.New(exitcode.Validation, "invalid_key", "The credential %s is empty, or is not one line of ASCII text.", method.SecretName()).
+			WithHint("Pipe the value alone to --stdin. In a file, it is the only key of auth.parameters.")
 	}
-	tools, err := s.Functions(ctx, who, owner.ID)
-	if err != nil {
-		return err
-	}
-	settings := httpapi.Settings(who.Workspace, owner.ConfigMetadata.ParametersMetadata, config.Parameters)
-	if config.Origin, err = httpapi.ChooseOrigin(request.Origin, tools, settings); err != nil {
+	if config.Origin, err = s.chooseOrigin(ctx, who, owner, request.Origin, config.Parameters); err != nil {
 		return err
 	}
 	return s.Secrets.Set(ctx, account(who, *config), value)
+}
+
+// chooseOrigin gives the origin that was asked for, or else the one that the integration's tools call under these settings.
+func (s Store) chooseOrigin(ctx context.Context, who api.Principal, owner api.NewIntegration, asked string, given httpapi.Values) (string, error) {
+	tools, err := s.Functions(ctx, who, owner.ID)
+	if err != nil {
+		return "", err
+	}
+	var requests []httpapi.Tool
+	for _, tool := range tools {
+		if tool.Descriptor.APITool != nil {
+			requests = append(requests, httpapi.Tool(tool.NewIntegrationTool))
+		}
+	}
+	return httpapi.ChooseOrigin(asked, requests, httpapi.Settings(who.Workspace, owner.ConfigMetadata.ParametersMetadata, given))
 }
 
 // forgetCredentials comes before rows are deleted, as then nothing could name what was left behind.
@@ -128,17 +139,32 @@ func (s Store) forgetCredentials(ctx context.Context, who api.Principal, configs
 	return nil
 }
 
+// Settings gives what a script gets of a config, or of none. The credential is no part of it.
+func (s Store) Settings(ctx context.Context, who api.Principal, owner api.NewIntegration, reference string) (_ httpapi.Values, err error) {
+	declared := owner.ConfigMetadata.ParametersMetadata
+	var config api.IntegrationConfig
+	if reference != "" {
+		config, err = s.GetConfig(ctx, who, api.IntegrationConfigRef{Integration: owner.ID, Config: reference})
+	} else if (api.IntegrationMetadata{ParametersMetadata: declared}).NeedsConfig() {
+		err = httpapi.NeedsConfig(owner.ID)
+	}
+	return httpapi.Settings(who.Workspace, declared, config.Parameters), err
+}
+
 // Connect gathers what an integration's tools need under the config that a slot names, or under none.
 func (s Store) Connect(ctx context.Context, who api.Principal, owner api.NewIntegration, reference string) (via httpapi.Connection, err error) {
 	var config api.IntegrationConfig
 	if reference != "" {
-		if config, err = s.findConfig(ctx, who, api.IntegrationConfigRef{Integration: owner.ID, Config: reference}); err != nil {
+		if config, err = s.GetConfig(ctx, who, api.IntegrationConfigRef{Integration: owner.ID, Config: reference}); err != nil {
 			return via, err
 		}
 	} else if owner.ConfigMetadata.NeedsConfig() {
 		return via, httpapi.NeedsConfig(owner.ID)
 	}
-	via = httpapi.Connection{Settings: httpapi.Settings(who.Workspace, owner.ConfigMetadata.ParametersMetadata, config.Parameters), Dial: s.Dial}
+	via = httpapi.Connection{Settings: httpapi.Settings(who.Workspace, owner.ConfigMetadata.ParametersMetadata, config.Parameters)}
+	if s.Dialer != nil {
+		via.Dial = s.Dialer(who.Workspace)
+	}
 	if !config.HasAuth {
 		return via, nil
 	}

@@ -1,4 +1,4 @@
-// Package integrations stores HTTP API tools and their configs.
+// Package integrations stores HTTP API tools, Python tools and their configs.
 package integrations
 
 import (
@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net"
 	"slices"
 	"strings"
 
@@ -15,15 +16,16 @@ import (
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
 	"fruxon/internal/server/store/db"
-	"fruxon/internal/tool/httpapi"
+	"fruxon/internal/tool/python"
 )
 
 // Store holds every workspace's integrations.
 type Store struct {
 	DB      *db.DB
 	Secrets *keychain.Keychain
-	// Dial opens every connection that a tool makes. Nil is the default dialer.
-	Dial httpapi.Dial
+	Python  *python.Host // It checks the syntax of scripts.
+	// Dialer, if set, gives what opens the connections of a workspace's tools. Nil is the default way.
+	Dialer func(workspace string) func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 func scanJSON[T any](row db.Row) (value T, err error) {
@@ -81,13 +83,20 @@ func (s Store) find(ctx context.Context, who api.Principal, id string) (api.NewI
 			return definition, nil
 		}
 	}
-	return api.NewIntegration{}, exitcode.New(exitcode.NotFound, "integration_not_found", "There is no integration %q in the workspace %s.", id, who.Workspace).
+	return api.NewIntegration{}, exitcode.New(exitcode.NotFound, "integration_not_found", "There is no integration %q in this workspace.", id).
 		WithHint("%sfruxon integrations list shows them, and integrations create adds one.", suggest.Sentence(id, ids))
 }
 
 // List returns the integrations whose id, name or description holds the query.
 func (s Store) List(ctx context.Context, who api.Principal, query api.IntegrationQuery) (api.Page[api.Integration], error) {
 	all, err := s.Definitions(ctx, who)
+	if err == nil && query.HasConfigs {
+		var configs []api.IntegrationConfig
+		configs, err = s.configs(ctx, who, api.AllIntegrations)
+		all = slices.DeleteFunc(all, func(definition api.NewIntegration) bool {
+			return !slices.ContainsFunc(configs, func(config api.IntegrationConfig) bool { return config.IntegrationID == definition.ID })
+		})
+	}
 	found := []api.Integration{}
 	for _, definition := range all {
 		if strings.Contains(strings.ToLower(definition.ID+"\n"+definition.DisplayName+"\n"+definition.Description), strings.ToLower(query.Query)) {
@@ -108,6 +117,9 @@ func (s Store) Create(ctx context.Context, who api.Principal, request api.Payloa
 	var definition api.NewIntegration
 	if err := decode(request.Body, &definition, "integrations create"); err != nil {
 		return api.Integration{}, err
+	}
+	for i, method := range definition.ConfigMetadata.AuthMetadata {
+		definition.ConfigMetadata.AuthMetadata[i].Type = cmp.Or(method.Type, method.ImpliedType())
 	}
 	if err := cmp.Or(checkID("an integration", definition.ID), checkMetadata(definition.ConfigMetadata)); err != nil {
 		return api.Integration{}, err

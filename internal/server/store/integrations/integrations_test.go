@@ -2,12 +2,14 @@ package integrations
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"testing"
 
 	"fruxon/internal/api"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
 	"fruxon/internal/server/store/db/dbtest"
+	"fruxon/internal/tool/python"
 )
 
 func TestACredentialBelongsToAnAdminAndAnOrigin(t *testing.T) {
@@ -51,5 +53,33 @@ func TestACredentialBelongsToAnAdminAndAnOrigin(t *testing.T) {
 	want("")(store.Delete(ctx, admin, shop))
 	if _, found, err := store.Secrets.Get(ctx, account(admin, created)); found || err != nil {
 		t.Errorf("the credential outlived its integration: %v", err)
+	}
+}
+
+func TestAnApprovalIsStoredOnlyForTheDefinitionThatWasRead(t *testing.T) {
+	t.Setenv("FRUXON_PYTHON", filepath.Join(t.TempDir(), "none"))
+	store, ctx, who := Store{DB: dbtest.Open(t), Python: python.Open(t.TempDir())}, t.Context(), api.Principal{Workspace: "acme"}
+	must := func(_ any, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	script := func(code string) json.RawMessage {
+		return []byte(`{"id":"sum","descriptor":{"codeTool":{"code":"` + code + `","packages":["six"]}}}`)
+	}
+	ref, approval := api.IntegrationToolRef{Integration: "calc", Tool: "sum"}, &api.CodeApproval{Packages: []string{"six"}}
+	must(store.Create(ctx, who, api.Payload[json.RawMessage]{Body: []byte(`{"id":"calc"}`)}))
+	must(store.CreateTool(ctx, who, api.IntegrationPayload[json.RawMessage]{Integration: "calc", Body: script("result = 1")}))
+	_, first, err := store.Find(ctx, who, ref)
+	must(first, err)
+	must(store.SetApproval(ctx, who, first, approval))
+	must(store.ReplaceTool(ctx, who, api.IntegrationToolPayload{IntegrationToolRef: ref, Body: script("result = 2")}))
+	if _, err := store.SetApproval(ctx, who, first, approval); !exitcode.HasReason(err, "tool_changed") {
+		t.Errorf("got %v for a definition that is gone", err)
+	}
+	got, err := store.GetTool(ctx, who, ref)
+	if err != nil || got.Approval == nil || got.Definition().Descriptor.CodeTool.Code != "result = 2" {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

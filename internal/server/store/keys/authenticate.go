@@ -34,7 +34,9 @@ func (s Store) Authenticate(ctx context.Context, token string) (api.Principal, e
 			return err
 		})
 	}
-	return api.Principal{Workspace: workspace, KeyID: key.ID, User: key.User, Scopes: key.Scopes, Admin: key.Preset == api.AdminPreset}, nil
+	return api.Principal{
+		Workspace: workspace, KeyID: key.ID, User: key.User, Scopes: key.Scopes, Admin: key.Preset == api.AdminPreset, SelfOnly: key.SelfOnly,
+	}, nil
 }
 
 func refusal(reason, message string) error {

@@ -67,6 +67,9 @@ func describe(who api.Principal, wanted api.NewKey) (api.Key, error) {
 		return key, exitcode.New(exitcode.Validation, "invalid_key_name", "A key needs a name of 1 to %d bytes.", maxNameBytes).WithHint("Name it after what will use it.")
 	case !validUser(key.User):
 		return key, exitcode.New(exitcode.Validation, "invalid_user", "%q is not a valid user.", key.User).WithHint("Use letters, digits and . _ - @ + only.")
+	case wanted.SelfOnly && (wanted.Preset == api.AdminPreset || slices.Contains(wanted.Scopes, api.ManageKeys)):
+		return key, exitcode.New(exitcode.Validation, "invalid_self_only", "An admin key cannot be self-only, as it can make other keys.").
+			WithHint("Choose the preset runner.")
 	case days != nil && (*days < 1 || *days > maxDays):
 		return key, exitcode.New(exitcode.Validation, "invalid_expiry", "A key lasts from 1 to %d days.", maxDays).WithHint("Leave the days out for a key that never expires.")
 	case days != nil:
@@ -74,6 +77,7 @@ func describe(who api.Principal, wanted api.NewKey) (api.Key, error) {
 		key.ExpiresAt = &end
 	}
 	var err error
+	key.SelfOnly = wanted.SelfOnly
 	key.Scopes, err = expand(wanted.Preset, wanted.Scopes)
 	return key, err
 }
@@ -148,6 +152,7 @@ func (s Store) Rotate(ctx context.Context, who api.Principal, request api.KeyRot
 
 func inherit(wanted api.NewKey, old api.Key) api.NewKey {
 	wanted.Name, wanted.User = cmp.Or(wanted.Name, old.Name), cmp.Or(wanted.User, old.User)
+	wanted.SelfOnly = wanted.SelfOnly || old.SelfOnly
 	if wanted.Preset == "" && len(wanted.Scopes) == 0 {
 		wanted.Preset, wanted.Scopes = old.Preset, slices.Clone(old.Scopes)
 	}

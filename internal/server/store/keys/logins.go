@@ -66,7 +66,7 @@ func (s Store) Approve(ctx context.Context, who api.Principal, approval api.Logi
 		return api.ApprovedLogin{}, err
 	}
 	key.Type = "CLI"
-	approved := api.ApprovedLogin{UserCode: code, KeyID: key.ID, User: key.User, Preset: key.Preset, DeviceLabel: request.DeviceLabel}
+	approved := api.ApprovedLogin{UserCode: code, KeyID: key.ID, User: key.User, Preset: key.Preset, SelfOnly: key.SelfOnly, DeviceLabel: request.DeviceLabel}
 	return approved, s.DB.Write(ctx, func(tx db.Querier) error {
 		first, err := db.Changed(ctx, tx, "UPDATE logins SET workspace = $1, approved = $2 WHERE user_code = $3 AND workspace = ''", who.Workspace, db.JSON(key), code)
 		if err == nil && !first {

@@ -103,3 +103,12 @@ func (s Store) Forget(ctx context.Context, who api.Principal, agent, subject str
 	count, err := s.DB.Erase(ctx, "memories", where)
 	return api.Forgotten{Subject: subject, DeletedCount: count}, err
 }
+
+// ForgetEndUser erases what every agent remembers of an end user, as their advisor too.
+func (s Store) ForgetEndUser(ctx context.Context, workspace string, person api.EndUser) (int64, error) {
+	subject := api.EndUserSubject(person.StartedBy, person.UserID)
+	advised := api.AdvisorSubject("", subject) // Each advisor's subject begins so.
+	where := &db.Conditions{}
+	where.Add("workspace = ? AND (subject = ? OR SUBSTR(subject, 1, "+strconv.Itoa(len(advised))+") = ?)", workspace, subject, advised)
+	return s.DB.Erase(ctx, "memories", where)
+}

@@ -100,5 +100,9 @@ func (s Store) Send(ctx context.Context, who api.Principal, p api.Participant, k
 	if endpoint.URL == "" {
 		return errors.New("its URL and signing secret are not in this machine's keychain")
 	}
-	return endpoint.Send(ctx, s.Dial, kind, data)
+	var dial webhook.Dial
+	if s.Dialer != nil {
+		dial = s.Dialer(who.Workspace)
+	}
+	return endpoint.Send(ctx, dial, kind, data)
 }

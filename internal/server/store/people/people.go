@@ -4,6 +4,7 @@ package people
 import (
 	"cmp"
 	"context"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/google/uuid"
 
 	"fruxon/internal/api"
-	"fruxon/internal/api/webhook"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
 	"fruxon/internal/server/store/db"
@@ -21,8 +21,8 @@ import (
 type Store struct {
 	DB      *db.DB
 	Secrets *keychain.Keychain
-	// Dial opens every connection to a webhook. nil is the default.
-	Dial webhook.Dial
+	// Dialer, if set, gives what opens the connections to a workspace's webhooks. Nil is the default way.
+	Dialer func(workspace string) func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // stored is a participant with the version that a change must find.
@@ -59,7 +59,7 @@ func (s Store) requireAgents(ctx context.Context, who api.Principal, ids ...stri
 	for _, id := range ids {
 		_, err := db.Single[string](s.DB.QueryRowContext(ctx, "SELECT id FROM agents WHERE workspace = $1 AND id = $2", who.Workspace, column(id)))
 		if db.Missing(err) {
-			return exitcode.New(exitcode.NotFound, "agent_not_found", "There is no agent %q in the workspace %s.", id, who.Workspace).WithHint("fruxon agents list shows the agents.")
+			return exitcode.New(exitcode.NotFound, "agent_not_found", "There is no agent %q in this workspace.", id).WithHint("fruxon agents list shows the agents.")
 		} else if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func entryOf(p api.Participant, agent string, policy api.RosterPolicy) api.Roste
 
 // Members returns an agent's roster, by name, in one query.
 func (s Store) Members(ctx context.Context, who api.Principal, agent string) ([]Member, error) {
-	return db.All(ctx, s.DB, func(row db.Row) (m Member, err error) {
+	return db.Few(ctx, s.DB, func(row db.Row) (m Member, err error) {
 		var policy api.RosterPolicy
 		err = row.Scan(db.JSON(&m.Participant), db.JSON(&policy))
 		m.Entry = entryOf(m.Participant, agent, policy)

@@ -64,7 +64,7 @@ func (s Store) find(ctx context.Context, who api.Principal, ref api.ProviderConf
 			names = append(names, config.DisplayName)
 		}
 	}
-	return api.ProviderConfig{}, exitcode.New(exitcode.NotFound, "config_not_found", "There is no provider config %q in the workspace %s.", ref.Config, who.Workspace).
+	return api.ProviderConfig{}, exitcode.New(exitcode.NotFound, "config_not_found", "There is no provider config %q in this workspace.", ref.Config).
 		WithHint("%sfruxon llm-providers configs list shows the configs, and configs create adds one.", suggest.Sentence(ref.Config, names))
 }
 
@@ -100,11 +100,21 @@ func (s Store) deployedOn(ctx context.Context, who api.Principal, config api.Pro
 	users, err := db.All(ctx, s.DB, func(row db.Row) (agent string, err error) {
 		var body struct {
 			Definition struct {
-				Provider struct{ TenantConfigID string }
+				Provider struct {
+					TenantConfigID string
+					Fallbacks      []struct{ TenantConfigID string }
+				}
 			}
 		}
-		if err := row.Scan(&agent, db.JSON(&body)); err != nil || !answersTo(config, body.Definition.Provider.TenantConfigID) {
+		if err := row.Scan(&agent, db.JSON(&body)); err != nil {
 			return "", err
+		}
+		used := answersTo(config, body.Definition.Provider.TenantConfigID)
+		for _, fallback := range body.Definition.Provider.Fallbacks {
+			used = used || answersTo(config, fallback.TenantConfigID)
+		}
+		if !used {
+			return "", nil
 		}
 		return agent, nil
 	}, `

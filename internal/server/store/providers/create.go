@@ -37,7 +37,7 @@ func (s Store) Create(ctx context.Context, who api.Principal, request api.Provid
 	if err != nil {
 		return api.ProviderConfig{}, err
 	}
-	if config, err = s.settle(info, config); err != nil {
+	if config, err = s.settle(ctx, who, info, config); err != nil {
 		return api.ProviderConfig{}, err
 	}
 	// The key goes first, so that no run finds the config without it.
@@ -70,7 +70,7 @@ func requireAdmin(who api.Principal, config api.ProviderConfig) error {
 		return nil
 	}
 	return exitcode.New(exitcode.Auth, "admin_required", "Only an admin may create or delete a provider config that has an address or a key.").
-		WithHint("Ask an admin of the workspace %s to do it.", who.Workspace)
+		WithHint("Ask an admin to do it.")
 }
 
 func keyOf(parameters map[string]json.RawMessage) (key string, err error) {
@@ -87,7 +87,7 @@ func keyOf(parameters map[string]json.RawMessage) (key string, err error) {
 }
 
 // settle checks a new config, and returns it as it is stored.
-func (s Store) settle(info provider.Info, config api.ProviderConfig) (_ api.ProviderConfig, err error) {
+func (s Store) settle(ctx context.Context, who api.Principal, info provider.Info, config api.ProviderConfig) (_ api.ProviderConfig, err error) {
 	if info.ID == provider.Scripted {
 		return config, exitcode.New(exitcode.Validation, "unsupported_capability", "The scripted provider takes no config.").
 			WithHint("Set providerId to scripted, with no tenantConfigId.")
@@ -99,7 +99,7 @@ func (s Store) settle(info provider.Info, config api.ProviderConfig) (_ api.Prov
 		if config.KeyStored {
 			return config, exitcode.New(exitcode.Validation, "two_keys", "The config both names a key's variable and holds a key.").WithHint("Give one of the two.")
 		}
-		if err := checkVariable(config.KeyEnv); err != nil {
+		if err := s.mayRead(ctx, who, config.KeyEnv); err != nil {
 			return config, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/machine/keychain"
+	"fruxon/internal/server/store/allowances"
 	"fruxon/internal/server/store/db/dbtest"
 )
 
@@ -24,7 +25,9 @@ func newFixture(t *testing.T) fixture {
 	t.Setenv("FRUXON_KEYRING", "file")
 	t.Setenv("FRUXON_KEYRING_PASSWORD", "test")
 	env := map[string]string{}
-	return fixture{Store{DB: dbtest.Open(t), Secrets: keychain.Open(t.TempDir()), Getenv: func(name string) string { return env[name] }}, t, env}
+	store := Store{DB: dbtest.Open(t), Secrets: keychain.Open(t.TempDir()), Getenv: func(name string) string { return env[name] }}
+	store.MayRead = allowances.Store{DB: store.DB}.MayRead
+	return fixture{store, t, env}
 }
 
 func payload(provider, name string, settings api.ProviderSettings, key string) api.ProviderConfigPayload {

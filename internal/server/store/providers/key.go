@@ -37,12 +37,19 @@ func (s Store) endpoint(ctx context.Context, who api.Principal, info provider.In
 		}
 		endpoint.APIKey = key
 	case config.KeyEnv != "":
+		if err := s.mayRead(ctx, who, config.KeyEnv); err != nil {
+			return provider.Endpoint{}, err
+		}
 		if endpoint.APIKey = strings.TrimSpace(s.Getenv(config.KeyEnv)); endpoint.APIKey == "" {
 			return provider.Endpoint{}, exitcode.New(exitcode.Auth, "provider_auth", "The provider config %q takes its key from %s, which is not set.", config.DisplayName, config.KeyEnv).
 				WithHint("Set %s where the agent runs.", config.KeyEnv)
 		}
 	case !s.isOwn(info, config.Address):
 		endpoint.APIKey = ""
+	case endpoint.APIKey != "":
+		if err := s.mayRead(ctx, who, info.KeyVariable); err != nil {
+			return provider.Endpoint{}, err
+		}
 	}
 	if endpoint.APIKey != "" {
 		if err := checkTransport(endpoint.BaseURL); err != nil {
@@ -50,6 +57,11 @@ func (s Store) endpoint(ctx context.Context, who api.Principal, info provider.In
 		}
 	}
 	return endpoint, nil
+}
+
+// mayRead is asked when a config is made, and at each use.
+func (s Store) mayRead(ctx context.Context, who api.Principal, variable string) error {
+	return s.MayRead(ctx, who.Workspace, variable, s.Getenv(variable))
 }
 
 // checkKeySource refuses a config that would take a provider's usual key to
@@ -69,21 +81,6 @@ func (s Store) checkKeySource(info provider.Info, config api.ProviderConfig) err
 	if config.KeyEnv == "" && !config.KeyStored && !s.isOwn(info, config.Address) && !info.KeyOptional && info.ID != openAI {
 		return exitcode.New(exitcode.Validation, "key_required", "%s needs a key, and %s does not go to %s.", info.Name, info.KeyVariable, address).
 			WithHint("Create the config with --key-env or --key-stdin. For a Chat Completions server with no key, use the provider openai.")
-	}
-	return nil
-}
-
-// checkVariable does not quote a bad name, as a key is easily pasted in its place.
-func checkVariable(name string) error {
-	const digits = "0123456789"
-	upper := strings.ToUpper(name)
-	if strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"+digits) != "" || strings.Contains(digits, name[:1]) {
-		return exitcode.New(exitcode.Validation, "invalid_key_env", "The key's variable is not a name of letters, digits and _.").
-			WithHint("Give the name, such as GATEWAY_KEY, with no $. The key itself goes in with --key-stdin.")
-	}
-	if strings.HasPrefix(upper, "FRUXON_") {
-		return exitcode.New(exitcode.Validation, "key_not_allowed", "%s is one of fruxon's own variables, which never go to a provider.", name).
-			WithHint("Put the key in a variable whose name does not begin with FRUXON_.")
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func (s Store) askForReply(ctx context.Context, who api.Principal, request api.P
 	chosen := api.Provider{ProviderID: request.Provider, TenantConfigID: request.Config, Model: request.Model, Settings: model.Settings{MaxTokens: probeTokens}}
 	opened, err := s.Open(ctx, who, chosen)
 	if err == nil {
-		_, err = opened.Model.Next(ctx, model.Request{Messages: []model.Message{{Text: "Reply with OK."}}}, func(string) {})
+		_, err = opened.Model.Next(ctx, model.Request{Messages: []model.Message{model.UserText("Reply with OK.")}}, func(string) {})
 	}
 	return err
 }

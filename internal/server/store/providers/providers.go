@@ -26,6 +26,8 @@ type Store struct {
 	DB      *db.DB
 	Secrets *keychain.Keychain
 	Getenv  func(string) string
+	// MayRead fails unless a workspace may take a key from a variable.
+	MayRead func(ctx context.Context, workspace, variable, value string) error
 }
 
 // Opened is a model that is ready to be called.
@@ -35,6 +37,7 @@ type Opened struct {
 	// A turn's cost can still be unknown, as when the server counts no tokens.
 	Priced bool
 	Cost   func(model.Turn) model.Cost
+	Window int64 // In tokens, or 0 if it is not known.
 }
 
 // Open connects to the model that a body names.
@@ -55,7 +58,9 @@ func (s Store) Open(ctx context.Context, who api.Principal, chosen api.Provider)
 		return Opened{}, target.explain(err)
 	}
 	price, _ := target.price(chosen.Model)
+	window, _ := pricing.Window(target.info.ID, chosen.Model)
 	return Opened{
+		Window: window,
 		Model:  configured{connected, target},
 		Priced: price != nil || target.info.ID == openRouter && target.own,
 		Cost: func(turn model.Turn) model.Cost {
@@ -102,7 +107,7 @@ func (t target) price(name string) (*pricing.Price, string) {
 
 // explain points a refused key's hint at the config, as the provider's usual variable is not in play.
 func (t target) explain(err error) error {
-	if !exitcode.HasReason(err, "provider_auth") || !strings.Contains(exitcode.From(err).Hint, t.info.KeyVariable) {
+	if !exitcode.HasReason(err, model.ReasonAuth) || !strings.Contains(exitcode.From(err).Hint, t.info.KeyVariable) {
 		return err
 	}
 	switch config := t.config; {

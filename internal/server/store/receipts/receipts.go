@@ -28,6 +28,8 @@ type Store struct{ DB *db.DB }
 type answer struct {
 	Body    json.RawMessage `json:"body,omitempty"`
 	Failure *exitcode.Error `json:"failure,omitempty"`
+	// Unfinished is the run that went on after the failure.
+	Unfinished *api.Unfinished `json:"unfinished,omitempty"`
 }
 
 // Keep stores the answer to a write.
@@ -51,23 +53,36 @@ func (s Store) Claim(ctx context.Context, who api.Principal, key string, request
 	id := sign(key, nil)
 	earlier, err := s.claim(ctx, who, id, sign(key, request))
 	switch {
+	case db.DoubtOf(err) != nil:
+		if earlier == nil {
+			go s.freeIfClaimed(ctx, who, id, db.DoubtOf(err))
+		}
+		return nil, nil, db.Unavailable()
 	case err != nil:
 		return nil, nil, err
+	case earlier != nil && earlier.Unfinished != nil:
+		return nil, nil, earlier.Failure.WithCause(earlier.Unfinished)
 	case earlier != nil && earlier.Failure != nil:
 		return nil, nil, earlier.Failure
 	case earlier != nil:
 		return nil, earlier.Body, nil
 	}
 	return func(body json.RawMessage, err error) {
-		// Should this fail, the claim stands, and the caller still gets the answer.
-		_, _ = s.DB.ExecContext(ctx, "UPDATE receipts SET answer = $4, expires_at = $5 WHERE workspace = $1 AND key_id = $2 AND id = $3",
-			who.Workspace, who.KeyID, id, db.JSON(keepable(body, err)), db.Now()+lifetime.Milliseconds())
+		switch {
+		case api.UnfinishedOf(err) != nil:
+			go s.keepUnfinished(ctx, who, id, err)
+		case exitcode.HasReason(err, db.ReasonUnavailable) && exitcode.From(err).Retryable:
+			s.free(ctx, who, id)
+		default:
+			s.store(ctx, who, id, keepable(body, err))
+		}
 	}, nil, nil
 }
 
 // claim returns no answer and no error to the one request that may go ahead.
 func (s Store) claim(ctx context.Context, who api.Principal, id, fingerprint string) (earlier *answer, err error) {
 	err = s.DB.Write(ctx, func(tx db.Querier) error {
+		earlier = nil
 		if _, err := tx.ExecContext(ctx, "DELETE FROM receipts WHERE expires_at < $1", db.Now()); err != nil {
 			return err
 		}

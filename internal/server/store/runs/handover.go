@@ -21,7 +21,7 @@ func (l *Lease) Ticket() Ticket {
 
 // Adopt takes the lease that a ticket offers. Its last holder can write no more.
 func (s Store) Adopt(ctx context.Context, ticket Ticket) (lease *Lease, err error) {
-	err = s.write(ctx, func(tx db.Querier) error {
+	err = s.writeTogether(ctx, func(tx db.Querier) error {
 		lease, err = s.take(ctx, tx, ticket.Workspace, ticket.Run, "", "status = 'IN_PROGRESS' AND epoch = $6", ticket.Epoch)
 		return lease.explainLost(err)
 	})
@@ -41,8 +41,8 @@ func (s Store) take(ctx context.Context, tx db.Querier, workspace, run, changes,
 	if err := s.Owner.register(); err != nil {
 		return lease, err
 	}
-	err := tx.QueryRowContext(ctx, "UPDATE runs SET owner = $3, machine = $4, heartbeat = $5, epoch = epoch + 1"+changes+" WHERE workspace = $1 AND id = $2 AND "+condition+" RETURNING epoch, started_by",
-		workspace, run, s.Owner.id, s.Owner.machine(), db.Now(), expected).Scan(&lease.epoch, &lease.StartedBy)
+	err := tx.QueryRowContext(ctx, "UPDATE runs SET owner = $3, machine = $4, heartbeat = $5, epoch = epoch + 1"+changes+" WHERE workspace = $1 AND id = $2 AND "+condition+" RETURNING epoch, last_frame > 0",
+		workspace, run, s.Owner.id, s.Owner.machine(), db.Now(), expected).Scan(&lease.epoch, &lease.Begun)
 	if err == nil {
 		lease.Record, err = scanRecord(tx.QueryRowContext(ctx, "SELECT "+recordColumns+" FROM runs WHERE workspace = $1 AND id = $2", workspace, run))
 	}
@@ -51,13 +51,8 @@ func (s Store) take(ctx context.Context, tx db.Querier, workspace, run, changes,
 
 // Read returns any run of a workspace, under a lease that cannot write.
 func (s Store) Read(ctx context.Context, q db.Querier, workspace, run string) (*Lease, error) {
-	lease := &Lease{store: s, workspace: workspace}
-	const thisRun = " FROM runs WHERE workspace = $1 AND id = $2"
-	err := q.QueryRowContext(ctx, "SELECT started_by"+thisRun, workspace, run).Scan(&lease.StartedBy)
-	if err == nil {
-		lease.Record, err = scanRecord(q.QueryRowContext(ctx, "SELECT "+recordColumns+thisRun, workspace, run))
-	}
-	return lease, err
+	record, err := scanRecord(q.QueryRowContext(ctx, "SELECT "+recordColumns+" FROM runs WHERE workspace = $1 AND id = $2", workspace, run))
+	return &Lease{store: s, workspace: workspace, Record: record}, err
 }
 
 // SetInput replaces what Start stored.

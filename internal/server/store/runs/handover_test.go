@@ -76,7 +76,7 @@ func TestATicketIsGoodOnce(t *testing.T) {
 		t.Errorf("the last holder got %v", err)
 	}
 	store.Owner.Close()
-	if got := must(store.Get(ctx, ann, ref)); got.Status != api.InProgress || second.StartedBy != "ann" || second.Record.AgentID != "bot" {
+	if got := must(store.Get(ctx, ann, ref)); got.Status != api.InProgress || second.Record.StartedBy != "ann" || second.Record.AgentID != "bot" {
 		t.Errorf("without its first owner the run is %+v, under %+v", got, second)
 	}
 	write(t, second, failing())

@@ -14,8 +14,8 @@ const LeaseLimit = 30 * time.Second
 
 // Lease is the right to write to one run. It holds only while its epoch is the run's.
 type Lease struct {
-	Record    api.Record // As it was when the lease was taken.
-	StartedBy string
+	Record api.Record // As it was when the lease was taken.
+	Begun  bool       // An earlier holder has stored frames of the run.
 
 	store     Store
 	workspace string
@@ -42,9 +42,11 @@ type End struct {
 
 const underLease = " WHERE workspace = $1 AND id = $2 AND epoch = $3 AND status = 'IN_PROGRESS' "
 
-// Append commits a step, unless the run has passed to someone else.
+// Append commits a step, unless the run has passed to someone else. It waits out any
+// outage of the database: what a tool has done must be stored, and the epoch tells whether it still may be.
 func (l *Lease) Append(ctx context.Context, step Step) error {
-	write := l.store.DB.Write
+	ctx = db.Outlasting(ctx)
+	write := l.store.DB.WriteTogether
 	if step.Durable {
 		write = l.store.DB.WriteDurably
 	}
@@ -56,21 +58,28 @@ func (l *Lease) Append(ctx context.Context, step Step) error {
 // AppendIn is Append as part of a larger transaction.
 func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 	run := l.Record.ID
-	var lastEntry, lastFrame int
-	err := tx.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4, tally = $5, last_entry = last_entry + $6, last_frame = last_frame + $7"+underLease+"RETURNING last_entry, last_frame",
-		l.workspace, run, l.epoch, db.Now(), db.JSON(step.Tally), len(step.Entries), len(step.Frames)).Scan(&lastEntry, &lastFrame)
+	// RETURNING would cost SQLite a temporary table, so each row reads its number from the run's.
+	const advance = "UPDATE runs SET heartbeat = $4, tally = $5, last_entry = last_entry + $6, last_frame = last_frame + $7" + underLease
+	const ofRun = " FROM runs WHERE workspace = $1 AND id = $2"
+	held, err := db.Changed(ctx, tx, advance, l.workspace, run, l.epoch, db.Now(), db.JSON(step.Tally), len(step.Entries), len(step.Frames))
 	if err != nil {
-		return l.explainLost(err)
+		return err
+	}
+	if !held {
+		return l.lost()
 	}
 	for i, entry := range step.Entries {
-		seq := lastEntry - len(step.Entries) + i + 1
-		if _, err := tx.ExecContext(ctx, "INSERT INTO journal VALUES ($1, $2, $3, $4)", l.workspace, run, seq, db.JSON(entry)); err != nil {
+		later := len(step.Entries) - 1 - i
+		_, err := tx.ExecContext(ctx, "INSERT INTO journal VALUES ($1, $2, (SELECT last_entry - $3"+ofRun+"), $4)", l.workspace, run, later, db.JSON(entry))
+		if err != nil {
 			return err
 		}
 	}
 	for i, frame := range step.Frames {
-		seq := lastFrame - len(step.Frames) + i + 1
-		if _, err := tx.ExecContext(ctx, "INSERT INTO frames VALUES ($1, $2, $3, $4, $5)", l.workspace, run, seq, frame.Name, db.Encoded(frame.Data)); err != nil {
+		later := len(step.Frames) - 1 - i
+		_, err := tx.ExecContext(ctx, "INSERT INTO frames VALUES ($1, $2, (SELECT last_frame - $3"+ofRun+"), $4, $5)",
+			l.workspace, run, later, frame.Name, db.Encoded(frame.Data))
+		if err != nil {
 			return err
 		}
 	}
@@ -91,6 +100,7 @@ func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 
 // Renew shows that the owner lives, and reports whether someone asked it to stop.
 func (l *Lease) Renew(ctx context.Context) (cancelRequested bool, err error) {
+	ctx = db.Outlasting(ctx)
 	// Replicas may have a shorter limit. Otherwise a recent heartbeat will do, which spares a write.
 	if !l.store.Replicated {
 		var heartbeat int64
@@ -101,8 +111,8 @@ func (l *Lease) Renew(ctx context.Context) (cancelRequested bool, err error) {
 			return cancelRequested, l.explainLost(err)
 		}
 	}
-	err = l.store.inTurn(ctx, func() error {
-		return l.store.DB.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4"+underLease+"RETURNING cancel_requested",
+	err = l.store.write(ctx, func(tx db.Querier) error {
+		return tx.QueryRowContext(ctx, "UPDATE runs SET heartbeat = $4"+underLease+"RETURNING cancel_requested",
 			l.workspace, l.Record.ID, l.epoch, db.Now()).Scan(&cancelRequested)
 	})
 	return cancelRequested, l.explainLost(err)
@@ -115,6 +125,10 @@ func (l *Lease) explainLost(err error) error {
 	if !db.Missing(err) {
 		return err
 	}
+	return l.lost()
+}
+
+func (l *Lease) lost() error {
 	return exitcode.New(exitcode.Conflict, LeaseLost, "The run %s was deleted, or taken over by another process.", l.Record.ID).
 		WithHint("fruxon agents executions get %s %s shows where it stands.", l.Record.AgentID, l.Record.ID)
 }
@@ -122,11 +136,6 @@ func (l *Lease) explainLost(err error) error {
 // failAbandoned ends the agent's runs whose owner has died, so that no reader
 // sees one as running for ever.
 func (s Store) failAbandoned(ctx context.Context, workspace, agent string) error {
-	if s.BeforeRead != nil {
-		if err := s.BeforeRead(ctx); err != nil {
-			return err
-		}
-	}
 	if s.Replicated {
 		return nil
 	}

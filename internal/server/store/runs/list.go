@@ -11,7 +11,7 @@ import (
 	"fruxon/internal/server/store/db"
 )
 
-// List returns the runs that match, newest first.
+// List returns the runs that match, newest first. It leaves the query's RunFilters to its caller.
 func (s Store) List(ctx context.Context, who api.Principal, query api.RecordQuery) (api.Page[api.Record], error) {
 	if err := s.failAbandoned(ctx, who.Workspace, query.Agent); err != nil {
 		return api.Page[api.Record]{}, err
@@ -29,9 +29,7 @@ func (s Store) List(ctx context.Context, who api.Principal, query api.RecordQuer
 			records = append(records, found...)
 		}
 	}
-	slices.SortFunc(records, func(a, b api.Record) int {
-		return cmp.Or(cmp.Compare(b.StartTime, a.StartTime), cmp.Compare(b.ID, a.ID))
-	})
+	slices.SortFunc(records, newestFirst)
 	return api.NewPage(records, query.Paging, func(last api.Record) string { return db.Cursor{Time: last.StartTime, ID: last.ID}.Token() }), nil
 }
 
@@ -56,9 +54,7 @@ func conditions(who api.Principal, query api.RecordQuery, status *api.RunStatus,
 	} else {
 		where.Add("session_id = ? AND origin || '' = ?", query.SessionID, origin)
 	}
-	if origin != api.Production {
-		where.Add("started_by = ?", who.User)
-	}
+	where.VisibleTo(who.User, who.Admin)
 	if revision != nil {
 		where.Add("revision = CAST(? AS BIGINT)", *revision)
 	}
@@ -82,7 +78,8 @@ func conditions(who api.Principal, query api.RecordQuery, status *api.RunStatus,
 // Cost adds up the runs of one origin that the caller can see.
 func (s Store) Cost(ctx context.Context, who api.Principal, query api.CostQuery) (api.CostTotal, error) {
 	where := &db.Conditions{}
-	where.Add("workspace = ? AND agent = ? AND origin = ? AND (origin = 'PRODUCTION' OR started_by = ?)", who.Workspace, query.Agent, cmp.Or(query.Origin, api.Production), who.User)
+	where.Add("workspace = ? AND agent = ? AND origin = ?", who.Workspace, query.Agent, cmp.Or(query.Origin, api.Production))
+	where.VisibleTo(who.User, who.Admin)
 	total := api.CostTotal{AgentID: query.Agent}
 	if query.Revision != api.AllRevisions {
 		number, err := strconv.ParseInt(query.Revision, 10, 32)
@@ -109,7 +106,8 @@ func (s Store) Cost(ctx context.Context, who api.Principal, query api.CostQuery)
 
 // LeaveSession takes the caller's test runs out of a session, so that no later run sees them.
 func LeaveSession(ctx context.Context, tx db.Querier, who api.Principal, agent, session string) error {
-	_, err := tx.ExecContext(ctx, "UPDATE runs SET session_id = id WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = 'TEST'",
+	_, err := tx.ExecContext(ctx, "UPDATE runs SET session_id = id WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = 'TEST'"+
+		" AND end_user = ''",
 		who.Workspace, agent, who.User, session)
 	return err
 }

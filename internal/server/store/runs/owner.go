@@ -28,7 +28,7 @@ type Owner struct {
 
 // NewOwner touches folder only when the first run starts.
 func NewOwner(folder string) *Owner {
-	o := &Owner{id: uuid.NewString(), folder: folder, writing: make(turns, 1), reading: make(turns, readers)}
+	o := &Owner{id: uuid.NewString(), folder: folder, writing: make(turns, writers), reading: make(turns, readers)}
 	o.lock = flock.New(filepath.Join(folder, o.id))
 	o.register = sync.OnceValue(func() error {
 		err := os.MkdirAll(folder, 0o700)

@@ -76,9 +76,14 @@ func TestEveryListReadsAnIndexInOrder(t *testing.T) {
 		{api.RecordQuery{SessionID: "s"}, bySession + times},
 		{api.RecordQuery{SessionID: "s", Revisions: []int64{1}, Statuses: failed}, bySession + times},
 	} {
-		for _, c.query.Origin = range []api.Origin{api.Production, api.Test} {
+		for _, view := range []struct {
+			origin api.Origin
+			admin  bool
+		}{{api.Production, false}, {api.Test, false}, {api.Production, true}, {api.Test, true}} {
+			who := ann
+			c.query.Origin, who.Admin = view.origin, view.admin
 			watcher.statements = nil
-			must(store.List(ctx, ann, c.query))
+			must(store.List(ctx, who, c.query))
 			if len(watcher.statements) < 2 {
 				t.Fatalf("%+v ran only %q", c.query, watcher.statements)
 			}

@@ -34,10 +34,9 @@ type Orphan struct {
 // keeps its ticket, and so its place in the queue.
 func (s Store) ClaimStale(ctx context.Context, limit time.Duration) ([]Orphan, error) {
 	const ifOwned = "CASE WHEN owner = '' THEN 0 ELSE 1 END"
-	now := db.Now()
 	return db.All(ctx, s.DB, func(row db.Row) (o Orphan, err error) {
 		err = row.Scan(&o.Ticket.Workspace, &o.Ticket.Run, &o.Ticket.Epoch, &o.Rescues, &o.CancelRequested)
 		return o, err
 	}, "UPDATE runs SET epoch = epoch + "+ifOwned+", rescues = rescues + "+ifOwned+`, owner = '', heartbeat = $1
-		WHERE status = 'IN_PROGRESS' AND heartbeat < $2 RETURNING workspace, id, epoch, rescues, cancel_requested`, now, now-limit.Milliseconds())
+		WHERE status = 'IN_PROGRESS' AND heartbeat < $2 RETURNING workspace, id, epoch, rescues, cancel_requested`, db.Now(), s.DB.StaleBefore(limit))
 }

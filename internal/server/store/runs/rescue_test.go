@@ -52,6 +52,9 @@ func TestWaitingAndShutdownAreNotDeaths(t *testing.T) {
 	if err := store.Release(ctx, lease.Ticket()); err != nil {
 		t.Fatal(err)
 	}
+	if own, other := must(store.Offered(ctx, ann.Workspace)), must(store.Offered(ctx, "other")); own != 1 || other != 0 {
+		t.Errorf("%d runs are on offer, and %d in another workspace", own, other)
+	}
 	age(t, store)
 	if got := must(store.ClaimStale(ctx, LeaseLimit)); len(got) != 1 || got[0] != (Orphan{Ticket: lease.Ticket()}) {
 		t.Fatalf("a queued run came up as %+v", got)

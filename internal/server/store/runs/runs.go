@@ -17,20 +17,16 @@ import (
 type Store struct {
 	DB    *db.DB
 	Owner *Owner
-	// BeforeRead, if set, brings runs up to date with the clock.
-	BeforeRead func(context.Context) error
 	// Replicated makes readers leave a dead owner's run in progress, for another replica to take over.
 	Replicated bool
 }
 
-// visibleRun limits $3's view to production runs and their own test runs.
-const visibleRun = "(origin = 'PRODUCTION' OR started_by = $3)"
-
-const recordColumns = "id, agent, revision, status, origin, session_id, start_time, end_time, tally, error"
+const recordColumns = "id, agent, revision, status, origin, started_by, end_user, session_id, start_time, end_time, tally, error"
 
 func scanRecord(row db.Row) (api.Record, error) {
 	var r api.Record
-	err := row.Scan(&r.ID, &r.AgentID, &r.AgentRevision, &r.Status, &r.Origin, &r.SessionID, &r.StartTime, &r.EndTime, db.JSON(&r.Tally), db.JSON(&r.Error))
+	err := row.Scan(&r.ID, &r.AgentID, &r.AgentRevision, &r.Status, &r.Origin, &r.StartedBy, &r.UserID, &r.SessionID,
+		&r.StartTime, &r.EndTime, db.JSON(&r.Tally), db.JSON(&r.Error))
 	if r.EndTime != nil {
 		r.DurationMs = new(*r.EndTime - r.StartTime)
 	}
@@ -47,6 +43,7 @@ type New struct {
 	Revision  int
 	Origin    api.Origin
 	SessionID string // Empty for a new session.
+	EndUser   string
 	Tally     api.Tally
 	Input     any // All that the run needs to go on in another process.
 	// Also, if set, makes other changes in the same transaction.
@@ -66,12 +63,17 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 	if run.ID = cmp.Or(run.ID, id.String()); run.SessionID == "" {
 		run.SessionID = uuid.NewString()
 	}
-	lease := &Lease{store: s, workspace: who.Workspace, epoch: 1, StartedBy: who.User}
-	return lease, s.write(ctx, func(tx db.Querier) error {
-		lease.Record, err = scanRecord(tx.QueryRowContext(ctx, `
-			INSERT INTO runs (workspace, id, agent, revision, origin, started_by, session_id, status, start_time, tally, owner, machine, epoch, heartbeat)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, 'IN_PROGRESS', $8, $9, $10, $11, 1, $8) RETURNING `+recordColumns,
-			who.Workspace, run.ID, run.Agent, run.Revision, run.Origin, who.User, run.SessionID, db.Now(), db.JSON(run.Tally), s.Owner.id, s.Owner.machine()))
+	lease := &Lease{store: s, workspace: who.Workspace, epoch: 1}
+	return lease, s.writeTogether(ctx, func(tx db.Querier) error {
+		lease.Record = api.Record{
+			ID: run.ID, AgentID: run.Agent, AgentRevision: run.Revision, Status: api.InProgress, Origin: run.Origin,
+			StartedBy: who.User, UserID: run.EndUser, SessionID: run.SessionID, StartTime: db.Now(), Tally: run.Tally,
+		}
+		_, err := tx.ExecContext(ctx, `
+			INSERT INTO runs (workspace, id, agent, revision, origin, started_by, session_id, status, start_time, tally, owner, machine, epoch, heartbeat, end_user)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, 'IN_PROGRESS', $8, $9, $10, $11, 1, $8, $12)`,
+			who.Workspace, run.ID, run.Agent, run.Revision, run.Origin, who.User, run.SessionID, lease.Record.StartTime, db.JSON(run.Tally),
+			s.Owner.id, s.Owner.machine(), run.EndUser)
 		if err != nil {
 			return err
 		}
@@ -85,8 +87,8 @@ func (s Store) Start(ctx context.Context, who api.Principal, run New) (*Lease, e
 
 // Get returns one run's record.
 func (s Store) Get(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Record, error) {
-	// Only an open run can have lost its owner, or be waiting on a gate that has expired.
-	if record, err := s.stored(ctx, who, ref); err != nil || record.Status != api.InProgress && record.Status != api.Waiting {
+	// Only an open run can have lost its owner.
+	if record, err := s.stored(ctx, who, ref); err != nil || record.Status != api.InProgress {
 		return record, err
 	}
 	if err := s.failAbandoned(ctx, who.Workspace, ref.Agent); err != nil {
@@ -96,13 +98,19 @@ func (s Store) Get(ctx context.Context, who api.Principal, ref api.RecordRef) (a
 }
 
 func (s Store) stored(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Record, error) {
-	record, err := scanRecord(s.DB.QueryRowContext(ctx, "SELECT "+recordColumns+" FROM runs WHERE workspace = $1 AND id = $2 AND agent = $4 AND "+visibleRun,
-		who.Workspace, ref.Record, who.User, ref.Agent))
+	where := &db.Conditions{}
+	where.Add("workspace = ? AND id = ? AND agent = ?", who.Workspace, ref.Record, ref.Agent)
+	where.VisibleTo(who.User, who.Admin)
+	record, err := scanRecord(s.DB.QueryRowContext(ctx, "SELECT "+recordColumns+" FROM runs"+where.SQL(), where.Args...))
 	if db.Missing(err) {
-		return record, exitcode.New(exitcode.NotFound, "record_not_found", "The agent %q has no run %q.", ref.Agent, ref.Record).
-			WithHint("Pass the agent and record_id of a run's done frame. fruxon agents executions list %s --origin TEST lists draft runs.", ref.Agent)
+		return record, notFound(ref)
 	}
 	return record, err
+}
+
+func notFound(ref api.RecordRef) error {
+	return exitcode.New(exitcode.NotFound, "record_not_found", "The agent %q has no run %q.", ref.Agent, ref.Record).
+		WithHint("Pass the agent and record_id of a run's done frame. fruxon agents executions list %s --origin TEST lists draft runs.", ref.Agent)
 }
 
 // Input reads what Start stored into target. The caller has checked, with Get, who may see the run.
@@ -112,45 +120,28 @@ func (s Store) Input(ctx context.Context, workspace, run string, target any) err
 
 // Journal returns a run's entries in order.
 func Journal[Entry any](ctx context.Context, s Store, workspace, run string) ([]Entry, error) {
-	return db.All(ctx, s.DB, func(row db.Row) (entry Entry, err error) {
-		err = row.Scan(db.JSON(&entry))
-		return entry, err
-	}, "SELECT entry FROM journal WHERE workspace = $1 AND run = $2 ORDER BY seq", workspace, run)
+	return db.All(ctx, s.DB, scanEntry[Entry], "SELECT entry FROM journal WHERE workspace = $1 AND run = $2 ORDER BY seq", workspace, run)
+}
+
+// CallEntries returns, in order, at least those of a run's entries that are about a tool call. It spares decoding prompts and turns.
+func CallEntries[Entry any](ctx context.Context, s Store, workspace, run string) ([]Entry, error) {
+	return db.All(ctx, s.DB, scanEntry[Entry],
+		`SELECT entry FROM journal WHERE workspace = $1 AND run = $2 AND entry LIKE '%"callId":%' ORDER BY seq`, workspace, run)
+}
+
+func scanEntry[Entry any](row db.Row) (entry Entry, err error) {
+	err = row.Scan(db.JSON(&entry))
+	return entry, err
 }
 
 // Frames returns the stored events that follow the one numbered after.
 func (s Store) Frames(ctx context.Context, workspace, run string, after int) (frames []api.Event, err error) {
 	err = s.read(ctx, func() error {
-		frames, err = db.All(ctx, s.DB, func(row db.Row) (event api.Event, err error) {
+		frames, err = db.Few(ctx, s.DB, func(row db.Row) (event api.Event, err error) {
 			err = row.Scan(&event.ID, &event.Name, db.JSON(&event.Data))
 			return event, err
 		}, "SELECT seq, name, data FROM frames WHERE workspace = $1 AND run = $2 AND seq > $3 ORDER BY seq", workspace, run, after)
 		return err
 	})
 	return frames, err
-}
-
-// Joining ” keeps the planner off the index that spans all runs of an origin.
-const ofSession = " FROM runs WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = $5 ORDER BY start_time, id"
-
-// Session returns the caller's runs in one session, oldest first.
-func (s Store) Session(ctx context.Context, who api.Principal, agent, session string, origin api.Origin) ([]api.Record, error) {
-	if err := s.failAbandoned(ctx, who.Workspace, agent); err != nil {
-		return nil, err
-	}
-	return db.All(ctx, s.DB, scanRecord, "SELECT "+recordColumns+ofSession, who.Workspace, agent, who.User, session, origin)
-}
-
-// Prior is an earlier run of a session, as far as it had got.
-type Prior struct {
-	Run     string `json:"run"`
-	Entries int    `json:"entries"`
-}
-
-// Priors lists the runs that Session would.
-func (s Store) Priors(ctx context.Context, who api.Principal, agent, session string, origin api.Origin) ([]Prior, error) {
-	return db.All(ctx, s.DB, func(row db.Row) (prior Prior, err error) {
-		err = row.Scan(&prior.Run, &prior.Entries)
-		return prior, err
-	}, "SELECT id, last_entry"+ofSession, who.Workspace, agent, who.User, session, origin)
 }

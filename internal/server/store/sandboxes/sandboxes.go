@@ -25,14 +25,23 @@ type Session[Settings any] struct {
 // Open makes a sandbox that only the caller can use.
 func (s Store[Settings]) Open(ctx context.Context, who api.Principal, agent string, settings Settings) (Session[Settings], error) {
 	session := Session[Settings]{ID: uuid.NewString(), Agent: agent, Settings: settings}
-	_, err := s.DB.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, FALSE, '', $5)", who.Workspace, session.ID, agent, who.User, db.JSON(settings))
+	err := s.DB.WriteTogether(ctx, func(tx db.Querier) error {
+		_, err := tx.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, FALSE, '', $5)",
+			who.Workspace, session.ID, agent, who.User, db.JSON(settings))
+		return err
+	})
 	return session, err
 }
 
 // Get returns one of the caller's sandboxes.
 func (s Store[Settings]) Get(ctx context.Context, who api.Principal, id string) (Session[Settings], error) {
+	return s.read(ctx, s.DB, who, id)
+}
+
+func (Store[Settings]) read(ctx context.Context, q db.Querier, who api.Principal, id string) (Session[Settings], error) {
 	session := Session[Settings]{ID: id}
-	err := s.DB.QueryRowContext(ctx, "SELECT agent, closed, run, settings FROM sandboxes WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User).
+	err := q.QueryRowContext(ctx, "SELECT agent, closed, run, settings FROM sandboxes WHERE workspace = $1 AND id = $2 AND opened_by = $3",
+		who.Workspace, id, who.User).
 		Scan(&session.Agent, &session.Closed, &session.Run, db.JSON(&session.Settings))
 	if db.Missing(err) {
 		return session, exitcode.New(exitcode.NotFound, "sandbox_not_found", "You have no sandbox %q.", id).WithHint("Pass the sessionId that fruxon agents sandbox open AGENT gives.")
@@ -55,8 +64,14 @@ func (s Store[Settings]) SaveSettings(ctx context.Context, who api.Principal, se
 	return err
 }
 
-// Close refuses later turns.
-func (s Store[Settings]) Close(ctx context.Context, who api.Principal, id string) error {
-	_, err := s.DB.ExecContext(ctx, "UPDATE sandboxes SET closed = TRUE WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User)
-	return err
+// Close refuses later turns, and returns the session as it has left it.
+func (s Store[Settings]) Close(ctx context.Context, who api.Principal, id string) (session Session[Settings], err error) {
+	err = s.DB.WriteTogether(ctx, func(tx db.Querier) error {
+		_, err := tx.ExecContext(ctx, "UPDATE sandboxes SET closed = TRUE WHERE workspace = $1 AND id = $2 AND opened_by = $3", who.Workspace, id, who.User)
+		if err == nil {
+			session, err = s.read(ctx, tx, who, id)
+		}
+		return err
+	})
+	return session, err
 }

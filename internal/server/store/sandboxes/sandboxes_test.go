@@ -48,7 +48,8 @@ func TestOnlyItsOwnerSeesOrClosesASandbox(t *testing.T) {
 		if _, err := store.Get(ctx, who, session.ID); exitcode.Is(err, exitcode.NotFound) == owns {
 			t.Errorf("%+v gets %v", who, err)
 		}
-		if err := store.Close(ctx, who, session.ID); err != nil || must(store.Get(ctx, ann, session.ID)).Closed != owns {
+		closed, err := store.Close(ctx, who, session.ID)
+		if exitcode.Is(err, exitcode.NotFound) == owns || closed.Closed != owns || must(store.Get(ctx, ann, session.ID)).Closed != owns {
 			t.Errorf("closing as %+v: %v", who, err)
 		}
 	}

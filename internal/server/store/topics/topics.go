@@ -22,9 +22,13 @@ const idleAfter = 24 * time.Hour
 // Store holds every workspace's topics. Callers check that the agent exists.
 type Store struct{ DB *db.DB }
 
-// idOf gives each user's session of each origin one topic.
+// idOf gives each user's session, of each origin and end user, one topic.
 func idOf(who api.Principal, run api.Record) string {
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(strings.Join([]string{who.Workspace, who.User, run.AgentID, string(run.Origin), run.SessionID}, "\x00"))).String()
+	parts := []string{who.Workspace, who.User, run.AgentID, string(run.Origin), run.SessionID}
+	if run.UserID != "" {
+		parts = append(parts, run.UserID)
+	}
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(strings.Join(parts, "\x00"))).String()
 }
 
 // Begin keeps the message that starts a run. The first of a session opens its topic, which topic describes.
@@ -72,7 +76,8 @@ func idleSince() int64 { return db.Now() - idleAfter.Milliseconds() }
 
 func visibleTo(who api.Principal, agent string) *db.Conditions {
 	where := &db.Conditions{}
-	where.Add("workspace = ? AND agent = ? AND (origin = 'PRODUCTION' OR started_by = ?)", who.Workspace, agent, who.User)
+	where.Add("workspace = ? AND agent = ?", who.Workspace, agent)
+	where.VisibleTo(who.User, who.Admin)
 	return where
 }
 
@@ -128,8 +133,11 @@ func (s Store) Messages(ctx context.Context, who api.Principal, ref api.TopicRef
 // Message returns one message that the caller may see.
 func (s Store) Message(ctx context.Context, who api.Principal, agent, id string) (message api.Message, err error) {
 	number, _ := strconv.ParseInt(id, 10, 64) // No message has the id 0.
-	err = s.DB.QueryRowContext(ctx, `SELECT m.content FROM messages m JOIN topics t ON t.workspace = m.workspace AND t.id = m.topic
-		WHERE m.workspace = $1 AND m.id = $2 AND t.agent = $3 AND (t.origin = 'PRODUCTION' OR t.started_by = $4)`, who.Workspace, number, agent, who.User).Scan(db.JSON(&message))
+	where := &db.Conditions{}
+	where.Add("m.workspace = ? AND m.id = ? AND t.agent = ?", who.Workspace, number, agent)
+	where.VisibleTo(who.User, who.Admin)
+	const joined = "SELECT m.content FROM messages m JOIN topics t ON t.workspace = m.workspace AND t.id = m.topic"
+	err = s.DB.QueryRowContext(ctx, joined+where.SQL(), where.Args...).Scan(db.JSON(&message))
 	if db.Missing(err) {
 		return message, exitcode.New(exitcode.NotFound, "message_not_found", "The agent %s has no message %s.", agent, id).
 			WithHint("Pass an id from fruxon agents topics messages %s TOPIC.", agent)

@@ -1,0 +1,2 @@
+-- The newest transaction that each connection committed, which tells whether one whose answer was lost has landed.
+-- postgres: CREATE TABLE commits (connection TEXT PRIMARY KEY, serial BIGINT NOT NULL, made_at BIGINT NOT NULL);
