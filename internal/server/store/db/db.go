@@ -20,6 +20,10 @@ const busyLimit = 10 * time.Second
 // keptConnections is how many stay open while idle. A new one must read the schema again.
 const keptConnections = 8
 
+// fileSettings are kept in the file, and the page size takes effect only in a new one. A step
+// adds a small row to each of many tables and indexes, and the log takes a whole page for each.
+const fileSettings = "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL"
+
 // DB is an open, migrated database.
 type DB struct {
 	*sql.DB
@@ -57,15 +61,15 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	}
 	defer created()
 	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: url.Values{
-		// A checkpoint syncs twice while every writer waits, so the log may reach 16 MB first.
-		"_pragma": {"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)", "wal_autocheckpoint(4000)"},
+		// A checkpoint syncs twice while every writer waits, so the log may reach 4,000 pages first.
+		"_pragma": {"busy_timeout(10000)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)", "wal_autocheckpoint(4000)"},
 		"_txlock": {"immediate"},
 	}.Encode()}
 	pool := sql.OpenDB(sqliteFile(address.String()))
 	pool.SetMaxIdleConns(keptConnections)
 	// The switch to WAL can report BUSY without waiting for the busy timeout.
 	for deadline := time.Now().Add(busyLimit); ; time.Sleep(time.Millisecond + rand.N(9*time.Millisecond)) {
-		if err := pool.PingContext(ctx); sqliteCode(err) != sqlitecode.SQLITE_BUSY || time.Now().After(deadline) {
+		if _, err := pool.ExecContext(ctx, fileSettings); sqliteCode(err) != sqlitecode.SQLITE_BUSY || time.Now().After(deadline) {
 			return prepare(ctx, &DB{DB: pool, sqlite: true, writer: &writer{turn: make(chan struct{}, 1)}}, err)
 		}
 	}

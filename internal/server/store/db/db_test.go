@@ -127,6 +127,19 @@ func TestSQLiteFileIsPrivateUnderAnyName(t *testing.T) {
 	}
 }
 
+func TestANewSQLiteFileHasSmallPagesAndALog(t *testing.T) {
+	database, err := db.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "new.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer database.Close()
+	for setting, want := range map[string]string{"page_size": "2048", "journal_mode": "wal"} {
+		if got, err := db.Single[string](database.QueryRowContext(t.Context(), "PRAGMA "+setting)); got != want {
+			t.Errorf("%s is %q, %v, want %s", setting, got, err, want)
+		}
+	}
+}
+
 func TestUnusableFileIsExplainedAndKept(t *testing.T) {
 	path, content := filepath.Join(t.TempDir(), "local.db"), strings.Repeat("not a database\n", 100)
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
