@@ -18,18 +18,22 @@ func (s Service) reader(who api.Principal) saved.Reader {
 
 // Follow emits a run's frames until it ends or pauses.
 func (s Service) Follow(ctx context.Context, who api.Principal, request api.FollowRequest, emit func(api.Event) error) error {
-	if err := s.AwaitSubtask(ctx, who, request.RecordRef); err != nil {
+	record, err := s.awaitSubtask(ctx, who, request.RecordRef)
+	if err != nil {
 		return err
 	}
-	return s.Stores.Runs.Follow(ctx, who, request, emit)
+	return s.Stores.Runs.Follow(ctx, who, record, request.After, emit)
 }
 
-// AwaitSubtask waits while a run is paused on an advisor's run that has been set going again.
-func (s Service) AwaitSubtask(ctx context.Context, who api.Principal, ref api.RecordRef) error {
+// awaitSubtask waits while a run is paused on an advisor's run that has been set going again, and then returns its record.
+func (s Service) awaitSubtask(ctx context.Context, who api.Principal, ref api.RecordRef) (api.Record, error) {
 	record, err := s.Stores.Runs.Get(ctx, who, ref)
 	if err != nil || record.WaitingFor == nil || record.WaitingFor.Subtask == nil {
-		return err
+		return record, err
 	}
 	subtask := api.FollowRequest{RecordRef: api.RecordRef(*record.WaitingFor.Subtask)}
-	return s.Follow(ctx, who, subtask, func(api.Event) error { return nil })
+	if err := s.Follow(ctx, who, subtask, func(api.Event) error { return nil }); err != nil {
+		return record, err
+	}
+	return s.Stores.Runs.Get(ctx, who, ref)
 }

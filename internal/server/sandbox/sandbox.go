@@ -78,11 +78,14 @@ func (s Service) GetSandbox(ctx context.Context, who api.Principal, ref api.Sand
 // CloseSandbox ends a session, any turn that is still open in it, and its tool servers.
 func (s Service) CloseSandbox(ctx context.Context, who api.Principal, ref api.SandboxRef) (api.Sandbox, error) {
 	session, err := s.sessions().Close(ctx, who, ref.Session)
-	if err == nil && session.Run != "" {
-		defer s.Tools.Servers.Drop(session.ID)
+	if err != nil {
+		return api.Sandbox{}, err
+	}
+	defer s.Tools.Servers.Drop(session.ID)
+	if session.TurnOpen {
 		_, err = s.Runner.Cancel(ctx, who, api.RecordRef{Agent: session.Agent, Record: session.Run})
 		if exitcode.Is(err, exitcode.Conflict) {
-			err = nil // It had ended.
+			err = nil // It has ended since.
 		}
 	}
 	return describeSandbox(session), err

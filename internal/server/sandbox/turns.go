@@ -132,7 +132,7 @@ func (s Service) nextTurn(
 			"Our engine does not have the revision policy %s.", options.RevisionPolicy).
 			WithHint("Use PUBLISHED or DRAFT.")
 	}
-	run.Origin, run.Attachments = api.Test, options.Attachments
+	run.Origin, run.Attachments, run.NewSession = api.Test, options.Attachments, session.Run == ""
 	run.Input = saved.Input{
 		Limits: options.Limits, Overrides: options.Overrides,
 		Sandbox: &saved.Containment{ID: session.ID, KeepMemory: session.Settings.KeepMemory, ConfirmWrites: options.ConfirmToolCalls},
@@ -171,9 +171,10 @@ func (s Service) checkIdle(ctx context.Context, who api.Principal, session sandb
 		return exitcode.New(exitcode.Conflict, "sandbox_closed", "The sandbox is closed.").
 			WithHint("Open another with fruxon agents sandbox open %s.", session.Agent)
 	}
-	if session.Run == "" {
+	if !session.TurnOpen {
 		return nil
 	}
+	// Only Get finds out that a run's process has died.
 	last, err := s.Stores.Runs.Get(ctx, who, api.RecordRef{Agent: session.Agent, Record: session.Run})
 	if err == nil && (last.Status == api.InProgress || last.Status == api.Waiting) {
 		return exitcode.New(exitcode.Conflict, "turn_open", "The sandbox's last turn is %s.", last.Status).

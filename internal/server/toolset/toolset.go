@@ -111,7 +111,11 @@ type Stage struct {
 func (k Kinds) Live() Stage {
 	return Stage{
 		Declared: func(ctx context.Context, run *runner.Run) (map[string]Found, error) {
-			return k.ofRun(run.Input).sharedBy(run).open(ctx, run.Who, run.Body, run.Body.Definition.ToolNames())
+			names := run.Body.Definition.ToolNames()
+			if len(names) == 0 {
+				return nil, nil // Finding the run's project would read its folders for nothing.
+			}
+			return k.ofRun(run.Input).sharedBy(run).open(ctx, run.Who, run.Body, names)
 		},
 		FindSkill:  k.findSkill,
 		FindAssets: k.findAssets,

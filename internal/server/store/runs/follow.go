@@ -14,12 +14,10 @@ import (
 
 const pollEvery = 50 * time.Millisecond
 
-// Follow emits a run's stored frames, from its start or its latest resumption,
-// until it ends or pauses.
-func (s Store) Follow(ctx context.Context, who api.Principal, request api.FollowRequest, emit func(api.Event) error) error {
-	record, err := s.Get(ctx, who, request.RecordRef)
-	after := request.After
-	if err == nil && after <= 0 {
+// Follow emits the stored frames of a run that Get has just returned, until it ends or pauses.
+// With no frame to go on after, it begins at the run's start or its latest resumption.
+func (s Store) Follow(ctx context.Context, who api.Principal, record api.Record, after int, emit func(api.Event) error) (err error) {
+	if after <= 0 {
 		after, err = db.Single[int](s.DB.QueryRowContext(ctx, "SELECT resumed_after FROM runs WHERE workspace = $1 AND id = $2", who.Workspace, record.ID))
 	}
 	for running := record.Status == api.InProgress; err == nil; running, err = s.await(ctx, who.Workspace, record, after) {
@@ -34,7 +32,7 @@ func (s Store) Follow(ctx context.Context, who api.Principal, request api.Follow
 			after, _ = strconv.Atoi(frame.ID) // Frames made it from a number.
 		}
 		if !running {
-			if _, err := s.Get(ctx, who, request.RecordRef); err != nil {
+			if _, err := s.Get(ctx, who, api.RecordRef{Agent: record.AgentID, Record: record.ID}); err != nil {
 				return err // It was deleted meanwhile.
 			}
 			return exitcode.New(exitcode.Conflict, "run_ended", "The run %s has no frames after %d.", record.ID, after).WithHint("Follow it from its start.")

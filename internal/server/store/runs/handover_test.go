@@ -59,8 +59,12 @@ func soleWinner(t *testing.T, beside Store, take func(Store) (*Lease, error)) *L
 func followed(t *testing.T, s Store, request api.FollowRequest, heard func(id string)) (string, error) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute) // Only so that a fault cannot hang.
 	defer stop()
+	record, err := s.Get(ctx, ann, request.RecordRef)
+	if err != nil {
+		return "", err
+	}
 	var ids []string
-	err := s.Follow(ctx, ann, request, func(frame api.Event) error {
+	err = s.Follow(ctx, ann, record, request.After, func(frame api.Event) error {
 		ids = append(ids, frame.ID)
 		heard(frame.ID)
 		return nil

@@ -191,7 +191,7 @@ func TestADroppedRunEndsOnceItCan(t *testing.T) {
 		}
 		must(store.DB.ExecContext(ctx, "ALTER TABLE out_of_reach RENAME TO frames"))
 		limited, cancel := context.WithTimeout(ctx, time.Minute)
-		err := reader.Follow(limited, ann, api.FollowRequest{RecordRef: ref}, func(api.Event) error { return nil })
+		err := reader.Follow(limited, ann, lease.Record, 0, func(api.Event) error { return nil })
 		if cancel(); err != nil || must(reader.Get(ctx, ann, ref)).Reason != "interrupted" {
 			t.Errorf("following it gave %v", err)
 		}

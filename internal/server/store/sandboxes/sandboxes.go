@@ -19,13 +19,19 @@ type Session[Settings any] struct {
 	ID, Agent string
 	Closed    bool
 	Run       string // The current turn's record, or "".
+	TurnOpen  bool   // That run is under way, or paused.
 	Settings  Settings
 }
 
 // Open makes a sandbox that only the caller can use.
 func (s Store[Settings]) Open(ctx context.Context, who api.Principal, agent string, settings Settings) (Session[Settings], error) {
-	session := Session[Settings]{ID: uuid.NewString(), Agent: agent, Settings: settings}
-	err := s.DB.WriteTogether(ctx, func(tx db.Querier) error {
+	// Version 7 ids sort by time, so sandboxes that open together change the same pages of each index.
+	id, err := uuid.NewV7()
+	if err != nil {
+		return Session[Settings]{}, err
+	}
+	session := Session[Settings]{ID: id.String(), Agent: agent, Settings: settings}
+	err = s.DB.WriteTogether(ctx, func(tx db.Querier) error {
 		_, err := tx.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, FALSE, '', $5)",
 			who.Workspace, session.ID, agent, who.User, db.JSON(settings))
 		return err
@@ -40,9 +46,12 @@ func (s Store[Settings]) Get(ctx context.Context, who api.Principal, id string) 
 
 func (Store[Settings]) read(ctx context.Context, q db.Querier, who api.Principal, id string) (Session[Settings], error) {
 	session := Session[Settings]{ID: id}
-	err := q.QueryRowContext(ctx, "SELECT agent, closed, run, settings FROM sandboxes WHERE workspace = $1 AND id = $2 AND opened_by = $3",
-		who.Workspace, id, who.User).
-		Scan(&session.Agent, &session.Closed, &session.Run, db.JSON(&session.Settings))
+	var status api.RunStatus
+	err := q.QueryRowContext(ctx, `SELECT agent, closed, run, settings,
+		COALESCE((SELECT status FROM runs WHERE runs.workspace = $1 AND runs.id = sandboxes.run), '')
+		FROM sandboxes WHERE workspace = $1 AND id = $2 AND opened_by = $3`, who.Workspace, id, who.User).
+		Scan(&session.Agent, &session.Closed, &session.Run, db.JSON(&session.Settings), &status)
+	session.TurnOpen = status == api.InProgress || status == api.Waiting
 	if db.Missing(err) {
 		return session, exitcode.New(exitcode.NotFound, "sandbox_not_found", "You have no sandbox %q.", id).WithHint("Pass the sessionId that fruxon agents sandbox open AGENT gives.")
 	}
