@@ -27,8 +27,8 @@ const (
 )
 
 // recorder is a run's journal and sink. Each entry is committed together with
-// its frames and the new tally, and only then shown to the live reader. A
-// repeatable run shows its entries first, and commits several at once.
+// its frames and the new tally, and only then shown to the live reader,
+// except for those that it may hold.
 type recorder struct {
 	*frames.Output
 	run *Run
@@ -36,8 +36,8 @@ type recorder struct {
 	writing sync.Mutex // Held through a commit, so that frames are stored in order.
 	framer  *frames.Framer
 	usage   usage
-	held    []any // A repeatable run's entries, which wait with its text.
-	wrote   bool  // A call that may write has been made.
+	held    heldEntries
+	wrote   bool // A call that may write has been made.
 
 	observer observer
 }
@@ -88,7 +88,7 @@ func (r *recorder) flush() error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	waiting := r.TakeUnstored()
-	if len(waiting) == 0 && r.held == nil {
+	if len(waiting) == 0 && r.held.entries == nil {
 		return nil
 	}
 	return r.store(context.Background(), runs.Step{Frames: waiting})
@@ -123,9 +123,8 @@ func (r *recorder) Append(ctx context.Context, entry engine.Entry) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
 	r.count(entry)
-	if r.run.world.Traits().Repeatable {
-		r.held = append(r.held, entry)
-		r.Show(r.AfterText(r.framer.Of(entry))...)
+	if r.mayHold(entry) {
+		r.hold(entry)
 		return nil
 	}
 	r.wrote = r.wrote || mayHaveWritten(entry)
@@ -154,10 +153,15 @@ func (r *recorder) count(entry engine.Entry) {
 }
 
 func (r *recorder) spend(ctx context.Context, tx db.Querier, entry engine.Entry, reserved *budgets.Reservation) error {
-	record, cost := r.run.Record(), entry.Spent().Cost.TotalCost
+	cost := entry.Spent().Cost.TotalCost
 	if err := reserved.Settle(ctx, tx); err != nil || cost == 0 && entry.Turn == nil {
 		return err
 	}
+	return r.charge(ctx, tx, cost)
+}
+
+func (r *recorder) charge(ctx context.Context, tx db.Querier, cost float64) error {
+	record := r.run.Record()
 	for _, origin := range r.run.Input.Rights.Budgets(record.Origin) {
 		if err := budgets.Spend(ctx, tx, r.run.Who.Workspace, record.AgentID, origin, cost); err != nil {
 			return err
@@ -191,11 +195,12 @@ func (r *recorder) commit(ctx context.Context, step runs.Step, data []api.EventD
 }
 
 func (r *recorder) store(ctx context.Context, step runs.Step) error {
-	step.Entries, step.Tally = append(r.held, step.Entries...), r.usage.Tally
+	step = r.withHeld(ctx, step)
+	step.Tally = r.usage.Tally
 	if err := r.run.lease.Append(ctx, step); err != nil {
 		return err
 	}
-	r.held = nil
+	r.held = heldEntries{}
 	r.observer.stored(step)
 	r.run.runner.news.tell(r.run.Record().ID)
 	if step.End != nil {

@@ -112,6 +112,7 @@ func (r *Run) execute(ctx context.Context, live *frames.Feed) (parent *runs.Leas
 	})
 	stopRenewing()
 	if err != nil && errors.Is(context.Cause(ctx), ErrShutdown) {
+		record.keepPaidFor()
 		return nil
 	}
 	return record.finish(reply, err)
