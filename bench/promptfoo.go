@@ -77,22 +77,26 @@ func aim(name string, figure, baseline, target float64) {
 }
 
 // modelHandler gives every request the same answer at once, as a stream if it asks for one.
+// Both forms are made ahead, as this server shares its cores with the program that is timed.
 func modelHandler(asked *atomic.Int64) http.HandlerFunc {
-	whole := providertest.Reply{Body: `{"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"` + modelAnswer + `"}}],` +
-		`"usage":{"prompt_tokens":5,"completion_tokens":3,"total_tokens":8}}`}
+	const path = "/v1/chat/completions"
+	whole := []byte(`{"choices":[{"index":0,"finish_reason":"stop","message":{"role":"assistant","content":"` + modelAnswer + `"}}],` +
+		`"usage":{"prompt_tokens":5,"completion_tokens":3,"total_tokens":8}}`)
+	stream := httptest.NewRecorder()
+	providertest.New(providertest.Reply{Text: modelAnswer}).ServeHTTP(stream, httptest.NewRequest(http.MethodPost, path, strings.NewReader("{}")))
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
-		if err != nil || r.URL.Path != "/v1/chat/completions" {
+		if err != nil || r.URL.Path != path {
 			http.NotFound(w, r)
 			return
 		}
 		asked.Add(1)
-		reply := whole
+		reply, kind := whole, "application/json"
 		if bytes.Contains(body, []byte(`"stream":true`)) {
-			reply = providertest.Reply{Text: modelAnswer}
+			reply, kind = stream.Body.Bytes(), "text/event-stream"
 		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		providertest.New(reply).ServeHTTP(w, r)
+		w.Header().Set("Content-Type", kind)
+		_, _ = w.Write(reply) // A program that has left fails its own case.
 	}
 }
 
