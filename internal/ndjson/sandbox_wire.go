@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 
 	"fruxon/internal/base/jsontext"
@@ -19,18 +20,20 @@ type envelope struct {
 // EncodeSandbox gives the data of a frame's event: its own fields, and the envelope's.
 func EncodeSandbox(frame Frame) json.RawMessage {
 	own := jsontext.Of(frame)
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal(own, &fields) // Every frame is an object.
-	fields["kind"] = jsontext.Of(strings.ToUpper(frame.FrameType()))
+	added := struct {
+		Kind string  `json:"kind"`
+		Text *string `json:"text,omitempty"` // Nil for a frame that has its own, or nothing to say.
+	}{Kind: strings.ToUpper(frame.FrameType())}
 	switch frame := frame.(type) {
 	case TurnComplete:
-		fields["text"] = jsontext.Of(frame.Outcome)
+		added.Text = &frame.Outcome
 	case TurnFailed:
-		fields["text"] = jsontext.Of(frame.Message)
+		added.Text = &frame.Message
 	case SandboxCall, SandboxResult, PendingApproval, PendingConsult:
-		fields["text"] = jsontext.Of(string(own))
+		added.Text = new(string(own))
 	}
-	return jsontext.Of(fields)
+	// Both are objects with members, so one's end and the other's start become a comma.
+	return slices.Concat(own[:len(own)-1], []byte(","), jsontext.Of(added)[1:])
 }
 
 // DecodeSandbox reads an event of a sandbox's stream. It returns nil for one that is only a sign of life.

@@ -1,8 +1,11 @@
 package ndjson
 
 import (
+	"encoding/json"
 	"reflect"
 	"testing"
+
+	"fruxon/internal/base/jsontext"
 )
 
 func TestSandboxEventsOfBothServers(t *testing.T) {
@@ -16,6 +19,19 @@ func TestSandboxEventsOfBothServers(t *testing.T) {
 			if got, err := DecodeSandbox("message", []byte(data)); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %+v, %v; want %+v", data, got, err, want)
 			}
+		}
+	}
+}
+
+func TestEverySandboxEventHasEachKeyOnce(t *testing.T) {
+	for _, frame := range SandboxFrames() {
+		if name := frame.FrameType(); name == "start" || name == "stopped" || name == "error" {
+			continue // Only the CLI writes these.
+		}
+		data := EncodeSandbox(frame)
+		var members map[string]json.RawMessage
+		if err := json.Unmarshal(data, &members); err != nil || len(jsontext.Of(members)) != len(data) {
+			t.Errorf("%s: %v", data, err)
 		}
 	}
 }

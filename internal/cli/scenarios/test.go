@@ -48,6 +48,8 @@ func testCommand() command.Command {
 }
 
 func test(c *command.Call, in testInput) (scenario.Verdict, error) {
+	// A suite keeps little and discards much, so the default would collect every few scenarios.
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	scenarios, err := in.choose(c)
 	if err != nil {
 		return scenario.Verdict{}, in.reportUnrun(err)
@@ -62,8 +64,6 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 	if err := readProject(c, scenarios); err != nil {
 		return scenario.Verdict{}, in.reportUnrun(err)
 	}
-	// A suite keeps little and discards much, so the default would collect every few scenarios.
-	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	verdict := scenario.RunAll(c.Ctx, workspace, scenarios, scenario.Options{
 		Record: in.Record, Live: in.Live, LiveModel: in.LiveModel, AllowStale: in.AllowStale, Keep: in.Keep, Parallel: in.Parallel, Transcripts: in.Transcripts || !c.AgentMode(),
 		Guarded: c.IsGuest(), WholeSets: true,

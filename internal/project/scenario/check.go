@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"fruxon/internal/api/lint"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/base/schemacheck"
@@ -22,7 +24,9 @@ const (
 // keysOf lists the keys that a value sets.
 func keysOf(value any) jsontext.Object {
 	var keys jsontext.Object
-	_ = json.Unmarshal(jsontext.Of(value), &keys) // It is a struct.
+	for key, member := range gjson.ParseBytes(jsontext.Of(value)).ForEach {
+		keys = append(keys, jsontext.Member{Key: key.Str, Value: json.RawMessage(member.Raw)})
+	}
 	return keys
 }
 

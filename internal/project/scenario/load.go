@@ -83,19 +83,31 @@ func Load(paths []string, withRecordings bool) ([]*Scenario, error) {
 
 func readEach(count int, read func(i int)) error {
 	var reading errgroup.Group
-	reading.SetLimit(readers)
-	for i := range count {
+	queue := indexes(count)
+	for range readers {
 		reading.Go(func() (err error) {
 			defer func() {
 				if fault := recover(); fault != nil {
 					err = exitcode.Panicked(fault, debug.Stack())
 				}
 			}()
-			read(i)
+			for i := range queue {
+				read(i)
+			}
 			return nil
 		})
 	}
 	return reading.Wait()
+}
+
+// indexes is a queue for a few goroutines. One for each item would have to grow its stack anew.
+func indexes(count int) <-chan int {
+	queue := make(chan int, count)
+	for i := range count {
+		queue <- i
+	}
+	close(queue)
+	return queue
 }
 
 // loadFile gives one scenario, or one for each of its cases.

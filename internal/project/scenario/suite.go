@@ -6,11 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"fruxon/internal/api"
 	"fruxon/internal/api/client"
-	"fruxon/internal/base/stack"
 	"fruxon/internal/exitcode"
 )
 
@@ -34,36 +31,39 @@ type Options struct {
 // RunAll runs the scenarios. The results are in their order, however they were interleaved.
 func RunAll(ctx context.Context, workspace *client.Client, scenarios []*Scenario, options Options) Verdict {
 	verdict := Verdict{Total: len(scenarios), Results: make([]Result, len(scenarios))}
-	var running errgroup.Group
-	running.SetLimit(max(options.Parallel, 1))
 	var reporting sync.Mutex
 	// Setup changes rosters, which every scenario of that agent would see.
 	var world sync.RWMutex
-	for i, s := range scenarios {
-		running.Go(func() error {
-			stack.Reserve()
-			lock := world.RLocker()
-			if len(s.Setup) > 0 {
-				lock = &world
+	runOne := func(i int) {
+		lock := world.RLocker()
+		if len(scenarios[i].Setup) > 0 {
+			lock = &world
+		}
+		lock.Lock()
+		result := scenarios[i].run(ctx, workspace, options)
+		lock.Unlock()
+		reporting.Lock()
+		defer reporting.Unlock()
+		if result.Passed {
+			verdict.PassedCount++
+		}
+		if result.Passed && !options.Transcripts {
+			result.Transcript = nil
+		}
+		if verdict.Results[i] = result; options.Progress != nil {
+			options.Progress(result)
+		}
+	}
+	var running sync.WaitGroup
+	queue := indexes(len(scenarios))
+	for range min(max(options.Parallel, 1), len(scenarios)) {
+		running.Go(func() {
+			for i := range queue {
+				runOne(i)
 			}
-			lock.Lock()
-			result := s.run(ctx, workspace, options)
-			lock.Unlock()
-			reporting.Lock()
-			defer reporting.Unlock()
-			if result.Passed {
-				verdict.PassedCount++
-			}
-			if result.Passed && !options.Transcripts {
-				result.Transcript = nil
-			}
-			if verdict.Results[i] = result; options.Progress != nil {
-				options.Progress(result)
-			}
-			return nil
 		})
 	}
-	_ = running.Wait() // A scenario's failure is in its result.
+	running.Wait()
 	verdict.Passed = verdict.PassedCount == verdict.Total
 	return verdict
 }

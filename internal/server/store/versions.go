@@ -28,14 +28,11 @@ func (s *All) Revision(ctx context.Context, who api.Principal, ref api.RevisionR
 
 // Deployed returns the revision that production runs.
 func (s *All) Deployed(ctx context.Context, who api.Principal, id string) (Version, error) {
-	agent, err := s.Agents.Get(ctx, who, api.AgentRef{Agent: id})
+	number, body, err := s.Agents.Deployed(ctx, who, id)
 	if err != nil {
 		return Version{}, err
 	}
-	if agent.CurrentRevision == 0 {
-		return Version{}, api.NotDeployed(id)
-	}
-	return s.Revision(ctx, who, api.RevisionRef{Agent: id, Revision: agent.CurrentRevision})
+	return Version{Ref: api.RevisionRef{Agent: id, Revision: number}, Body: body, Source: api.FromRevision}, nil
 }
 
 // OfDraft is a draft's latest body.

@@ -74,6 +74,19 @@ func (s Store) Revision(ctx context.Context, who api.Principal, ref api.Revision
 		WithHint("fruxon agents revisions list %s shows those that it has.", ref.Agent)
 }
 
+// Deployed returns the number and body of the revision that runs.
+func (s Store) Deployed(ctx context.Context, who api.Principal, agent string) (number int, body json.RawMessage, err error) {
+	err = s.DB.QueryRowContext(ctx, `SELECT number, body FROM revisions WHERE workspace = $1 AND agent = $2
+		AND number = (SELECT current_revision FROM agents WHERE workspace = $1 AND id = $2)`, who.Workspace, agent).Scan(&number, db.JSON(&body))
+	if !db.Missing(err) {
+		return number, body, err
+	}
+	if _, err := s.Get(ctx, who, api.AgentRef{Agent: agent}); err != nil {
+		return 0, nil, err
+	}
+	return 0, nil, api.NotDeployed(agent)
+}
+
 // Author returns who stored a revision.
 func (s Store) Author(ctx context.Context, who api.Principal, ref api.RevisionRef) (author api.Principal, err error) {
 	err = s.DB.QueryRowContext(ctx, "SELECT created_by, by_admin FROM revisions WHERE workspace = $1 AND agent = $2 AND number = $3", who.Workspace, ref.Agent, ref.Revision).

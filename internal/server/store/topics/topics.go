@@ -33,25 +33,36 @@ func idOf(who api.Principal, run api.Record) string {
 
 // Begin keeps the message that starts a run. The first of a session opens its topic, which topic describes.
 func Begin(ctx context.Context, tx db.Querier, who api.Principal, run api.Record, topic api.Topic, text string) error {
-	_, err := tx.ExecContext(ctx, "INSERT INTO topics VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9) ON CONFLICT DO NOTHING",
-		who.Workspace, idOf(who, run), run.AgentID, run.Origin, who.User, topic.ParticipantID, db.JSON(topic.Goal), topic.IsSandbox, run.StartTime)
+	id := idOf(who, run)
+	opened, err := db.Changed(ctx, tx, "INSERT INTO topics VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $9) ON CONFLICT DO NOTHING",
+		who.Workspace, id, run.AgentID, run.Origin, who.User, topic.ParticipantID, db.JSON(topic.Goal), topic.IsSandbox, run.StartTime)
 	if err != nil {
 		return err
 	}
-	return Say(ctx, tx, who, run, "user", text)
+	if !opened {
+		return Say(ctx, tx, who, run, "user", text)
+	}
+	return addMessage(ctx, tx, who.Workspace, id, run, api.Message{Role: "user", Content: text, CreatedAt: run.StartTime})
 }
 
 // Say adds a message to a run's topic, unless that has been deleted.
 func Say(ctx context.Context, tx db.Querier, who api.Principal, run api.Record, role, text string) error {
-	const least = 1e14 // Ids have 15 digits, which any JSON reader keeps.
-	topic, id := idOf(who, run), least+rand.Int64N(9*least)
-	message := api.Message{ID: api.Number(strconv.FormatInt(id, 10)), Role: role, AgentID: run.AgentID, Content: text, CreatedAt: db.Now(), SessionID: run.SessionID, ExecutionRecordID: run.ID}
+	topic, message := idOf(who, run), api.Message{Role: role, Content: text, CreatedAt: db.Now()}
 	// The update also locks the topic, so that two messages never take one place.
 	exists, err := db.Changed(ctx, tx, "UPDATE topics SET active_at = $3 WHERE workspace = $1 AND id = $2", who.Workspace, topic, message.CreatedAt)
-	if err == nil && exists {
-		_, err = tx.ExecContext(ctx, "INSERT INTO messages VALUES ($1, $2, (SELECT COALESCE(MAX(seq), 0) + 1 FROM messages WHERE workspace = $1 AND topic = $2), $3, $4)",
-			who.Workspace, topic, id, db.JSON(message))
+	if err != nil || !exists {
+		return err
 	}
+	return addMessage(ctx, tx, who.Workspace, topic, run, message)
+}
+
+// addMessage needs a topic that this transaction has opened or locked.
+func addMessage(ctx context.Context, tx db.Querier, workspace, topic string, run api.Record, message api.Message) error {
+	const least = 1e14 // Ids have 15 digits, which any JSON reader keeps.
+	id := least + rand.Int64N(9*least)
+	message.ID, message.AgentID, message.SessionID, message.ExecutionRecordID = api.Number(strconv.FormatInt(id, 10)), run.AgentID, run.SessionID, run.ID
+	const nextPlace = "(SELECT COALESCE(MAX(seq), 0) + 1 FROM messages WHERE workspace = $1 AND topic = $2)"
+	_, err := tx.ExecContext(ctx, "INSERT INTO messages VALUES ($1, $2, "+nextPlace+", $3, $4)", workspace, topic, id, db.JSON(message))
 	return err
 }
 
