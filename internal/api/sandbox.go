@@ -85,6 +85,26 @@ type TurnStarted struct {
 	ChangedAssets []string `json:"changedAssets,omitempty"`
 }
 
+// LoneTurn is a turn in a new sandbox that takes no other.
+type LoneTurn struct {
+	AgentID string `json:"agentId"`
+	SandboxTurn
+}
+
+// LoneTurnResult names a lone turn's sandbox and run.
+type LoneTurnResult struct {
+	SessionID string `json:"sessionId"`
+	TurnStarted
+	// Ending is nil while the turn is under way or paused. The caller then follows it, and closes the sandbox.
+	Ending *TurnEnding `json:"ending,omitempty"`
+}
+
+// TurnEnding is all that there is to read of a turn that has ended.
+type TurnEnding struct {
+	Events []json.RawMessage `json:"events"` // The data of each event that the sandbox's stream has for the turn.
+	Record Record            `json:"record"`
+}
+
 // SandboxDraftQuery asks which draft a turn would run.
 type SandboxDraftQuery struct {
 	Session      string `path:"session"`
@@ -138,6 +158,7 @@ var (
 	CloseSandbox      = Op[SandboxRef, Sandbox]{Method: "POST", Path: sandboxPath + ":close", Scope: ExecuteAgents}
 	GetSandboxDraft   = Op[SandboxDraftQuery, SandboxDraft]{Method: "GET", Path: sandboxPath + "/draft", Scope: ExecuteAgents}
 	SendTurn          = Op[SandboxPayload[SandboxTurn], TurnStarted]{Method: "POST", Path: sandboxPath + "/turns", Scope: ExecuteAgents}
+	SendLoneTurn      = Op[Payload[LoneTurn], LoneTurnResult]{Method: "POST", Path: "/fruxon/sessions:loneTurn", Scope: ExecuteAgents, Feature: "lone turns"}
 	FireInSandbox     = Op[SandboxPayload[SandboxFire], TurnStarted]{Method: "POST", Path: sandboxPath + ":fireTrigger", Scope: ExecuteAgents}
 	AnswerInSandbox   = Op[SandboxAnswer, None]{Method: "POST", Path: sandboxPath + "/consults/{operation}:answer", Scope: ExecuteAgents}
 	RunSandboxAdvisor = Op[SandboxAnswer, None]{Method: "POST", Path: sandboxPath + "/consults/{operation}:runAdvisor", Scope: ExecuteAgents}

@@ -62,6 +62,8 @@ var ways = []way{
 	{"old revision", api.Route(api.RunDraft), ownBody, callAtOnce, replaced(plain("{}"))},
 	{"sandbox turn", api.Route(api.SendTurn), deployedBody, callAtOnce, sandboxed(plain(`{"text": "Go"}`))},
 	{"sandbox draft", api.Route(api.SendTurn), ownBody, callAtOnce, drafted(sandboxed(plain(`{"text": "Go", "revisionPolicy": "DRAFT"}`)))},
+	{"lone turn", api.Route(api.SendLoneTurn), deployedBody, callAtOnce, naming(`{"agentId": %q, "text": "Go"}`)},
+	{"lone draft", api.Route(api.SendLoneTurn), ownBody, callAtOnce, drafted(naming(`{"agentId": %q, "text": "Go", "revisionPolicy": "DRAFT"}`))},
 	{"sandbox fire", api.Route(api.FireInSandbox), deployedBody, callAtOnce, sandboxed(cell.fireInSandbox)},
 	{"sandbox answer", api.Route(api.AnswerInSandbox), asTheUser, askFirst, sandboxed(cell.consultInSandbox)},
 	{"sandbox advisor", api.Route(api.RunSandboxAdvisor), asTheUser, callAtOnce, consulted(sandboxed(cell.consultInSandbox))},

@@ -24,6 +24,7 @@ func (s *Server) routeNetwork(app *App) {
 	handle(s, api.CloseSandbox, app.Sandboxes.CloseSandbox)
 	handle(s, api.GetSandboxDraft, app.Sandboxes.SandboxDraft)
 	handle(s, api.SendTurn, app.Sandboxes.SendTurn)
+	handle(s, api.SendLoneTurn, app.Sandboxes.SendLoneTurn)
 	handle(s, api.FireInSandbox, app.Sandboxes.FireInSandbox)
 	handle(s, api.AnswerInSandbox, app.Sandboxes.AnswerInSandbox)
 	handle(s, api.RunSandboxAdvisor, app.Sandboxes.RunSandboxAdvisor)

@@ -29,16 +29,32 @@ func FollowTurn(ctx context.Context, c *Client, session string, send func() erro
 		if event.Name == (api.ErrorEvent{}).EventName() {
 			return none, api.FailureOf(event)
 		}
-		frame, err := ndjson.DecodeSandbox(event.Name, event.Data)
-		if err != nil {
-			return none, c.unexpected(err)
-		}
-		if frame != nil {
-			err = show(frame)
-		}
-		if complete, ended := frame.(ndjson.TurnComplete); ended || err != nil {
+		if complete, over, err := c.showEvent(event, show); over {
 			return complete, err
 		}
 	}
 	return none, BrokenStream()
+}
+
+// TellTurn is FollowTurn for a turn whose events have come already.
+func TellTurn(c *Client, ending api.TurnEnding, show func(ndjson.Frame) error) (ndjson.TurnComplete, error) {
+	for _, data := range ending.Events {
+		if complete, over, err := c.showEvent(api.Event{Data: data}, show); over {
+			return complete, err
+		}
+	}
+	return ndjson.TurnComplete{}, BrokenStream()
+}
+
+// showEvent reports over at the turn's outcome, and at a failure.
+func (c *Client) showEvent(event api.Event, show func(ndjson.Frame) error) (complete ndjson.TurnComplete, over bool, err error) {
+	frame, err := ndjson.DecodeSandbox(event.Name, event.Data)
+	if err != nil {
+		return complete, true, c.unexpected(err)
+	}
+	if frame != nil {
+		err = show(frame)
+	}
+	complete, over = frame.(ndjson.TurnComplete)
+	return complete, over || err != nil, err
 }

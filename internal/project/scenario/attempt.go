@@ -25,7 +25,7 @@ type attempt struct {
 	options   Options
 	ctx       context.Context
 	hosted    bool
-	session   string
+	sandbox   sandbox
 	result    Result
 	answered  []int // How often each responder has been used.
 	replayed  []*api.RecordedGate
@@ -129,14 +129,25 @@ func (a *attempt) open() (err error) {
 		return exitcode.New(exitcode.Validation, "no_recording", "There is no recording of tool results, so the tools would really run.").
 			WithHint("Record it with --record, or pass --live.")
 	}
-	sandbox, err := client.Do(a.ctx, a.workspace, api.OpenSandbox, api.Payload[api.NewSandbox]{Body: api.NewSandbox{AgentID: a.Agent, DeliveryMode: "SANDBOX"}})
-	a.session = sandbox.SessionID
-	return err
+	a.sandbox = sandbox{workspace: a.workspace, agent: a.Agent}
+	if a.needsOnlyLoneTurn() {
+		return nil
+	}
+	return a.sandbox.open(a.ctx)
+}
+
+// needsOnlyLoneTurn reports whether the scenario asks nothing of its sandbox before or after one turn.
+// A server gains less by that, as it answers before a turn ends, and an older one lacks the route.
+func (a *attempt) needsOnlyLoneTurn() bool {
+	if !a.workspace.Embedded() || len(a.Steps) != 1 || a.ChecksState() {
+		return false
+	}
+	step := a.Steps[0]
+	return step.Fire == nil && step.Converse == nil && !a.checksDraft(step)
 }
 
 func (a *attempt) close(ctx context.Context) {
-	// Closing cancels a turn that is still open, and with it any request that it left.
-	if _, err := client.Do(ctx, a.workspace, api.CloseSandbox, api.SandboxRef{Session: a.session}); err != nil {
+	if err := a.sandbox.close(ctx); err != nil {
 		a.result.TeardownErrors = append(a.result.TeardownErrors, err.Error())
 	}
 }
@@ -187,7 +198,7 @@ func (a *attempt) step(at int, step Step) (observed, error) {
 		return err
 	}
 	for send := func() error { return a.send(at, step, &turn) }; send != nil; {
-		complete, err := client.FollowTurn(a.ctx, a.workspace, a.session, send, show)
+		complete, err := a.sandbox.follow(a.ctx, send, show)
 		if err = cmp.Or(err, lacking); err != nil {
 			return seen, err
 		}
@@ -216,7 +227,7 @@ func (a *attempt) send(at int, step Step, turn *TurnResult) error {
 	if step.Turn != nil && step.Turn.Await || step.Fire != nil && step.Fire.Await {
 		options.AsyncExecutionMode = "FORCE_AWAIT"
 	}
-	if !a.hosted && options.RevisionPolicy == api.DraftPolicy && a.options.Trial == nil {
+	if a.checksDraft(step) {
 		if err := a.checkDraftIsCurrent(); err != nil {
 			return err
 		}
@@ -230,7 +241,7 @@ func (a *attempt) send(at int, step Step, turn *TurnResult) error {
 	var started api.TurnStarted
 	if given, _ := step.input(); step.Fire != nil {
 		fire := api.SandboxFire{TriggerID: given.Trigger, SamplePayload: given.Payload, ParameterOverrides: given.Parameters, TurnOptions: options}
-		started, err = client.Do(a.ctx, a.workspace, api.FireInSandbox, api.SandboxPayload[api.SandboxFire]{Session: a.session, Body: fire})
+		started, err = client.Do(a.ctx, a.workspace, api.FireInSandbox, api.SandboxPayload[api.SandboxFire]{Session: a.sandbox.id, Body: fire})
 	} else {
 		said := api.SandboxTurn{ParticipantID: given.As, Text: given.Text, Parameters: given.Parameters, History: history, TurnOptions: options}
 		if step.Run != nil {
@@ -238,7 +249,7 @@ func (a *attempt) send(at int, step Step, turn *TurnResult) error {
 			maps.Copy(said.Parameters, given.Parameters)
 			said.Files, said.ConvertText = files.parameters, a.Case != ""
 		}
-		started, err = client.Do(a.ctx, a.workspace, api.SendTurn, api.SandboxPayload[api.SandboxTurn]{Session: a.session, Body: said})
+		started, err = a.sandbox.send(a.ctx, said)
 	}
 	if turn.ExecutionRecordID, turn.AgentRevision = started.ExecutionRecordID, started.AgentRevision; err == nil {
 		written, _ := a.written.Steps[at].input()
@@ -257,7 +268,7 @@ func (a *attempt) account(at int, turn TurnResult, seen *observed) error {
 		seen.costUnknown = true
 		return nil
 	}
-	record, err := client.Do(a.ctx, a.workspace, api.GetRecord, api.RecordRef{Agent: a.Agent, Record: turn.ExecutionRecordID})
+	record, err := a.sandbox.record(a.ctx, turn.ExecutionRecordID)
 	a.result.ModelSource, seen.cost, seen.costUnknown = cmp.Or(record.ModelSource, api.LiveModel), record.TotalCost, record.CostUnknown
 	for _, effect := range record.Effects {
 		switch effect.Kind {

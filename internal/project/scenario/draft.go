@@ -6,9 +6,14 @@ import (
 	"fruxon/internal/exitcode"
 )
 
+// checksDraft reports whether a step runs a draft that may be behind. An eval chooses its bodies itself.
+func (a *attempt) checksDraft(step Step) bool {
+	return !a.hosted && a.options.Trial == nil && policyOf(step.revision(a.Revision)) == api.DraftPolicy
+}
+
 // checkDraftIsCurrent refuses a draft that a later deployment has left behind, as its verdict would be about neither.
 func (a *attempt) checkDraftIsCurrent() error {
-	draft, err := client.Do(a.ctx, a.workspace, api.GetSandboxDraft, api.SandboxDraftQuery{Session: a.session})
+	draft, err := client.Do(a.ctx, a.workspace, api.GetSandboxDraft, api.SandboxDraftQuery{Session: a.sandbox.id})
 	if err != nil || !draft.HasDraft || draft.OnCurrentRevision {
 		return err
 	}

@@ -68,7 +68,7 @@ func (a *attempt) harmless(approval ndjson.PendingApproval) bool {
 }
 
 func (a *attempt) answerConsult(consult ndjson.PendingConsult, responder Responder) error {
-	op, request := api.AnswerInSandbox, api.SandboxAnswer{Session: a.session, Operation: consult.OperationID, Body: api.ConsultAnswer{Text: responder.Answer}}
+	op, request := api.AnswerInSandbox, api.SandboxAnswer{Session: a.sandbox.id, Operation: consult.OperationID, Body: api.ConsultAnswer{Text: responder.Answer}}
 	if responder.Decline {
 		request.Body = api.ConsultAnswer{Text: cmp.Or(responder.Reason, "Declined."), Outcome: "declined"}
 	} else if responder.RunAdvisor {

@@ -86,7 +86,7 @@ func (a *attempt) state(asked api.StateRequest) (api.State, error) {
 	if a.Recording != nil && (a.options.Trial == nil || len(a.writesMade()) > 0 || a.wroteAsRecorded()) {
 		return a.recordedState(asked)
 	}
-	state, err := client.Do(a.ctx, a.workspace, api.ReadState, api.SandboxPayload[api.StateRequest]{Session: a.session, Body: asked})
+	state, err := client.Do(a.ctx, a.workspace, api.ReadState, api.SandboxPayload[api.StateRequest]{Session: a.sandbox.id, Body: asked})
 	a.states = append(a.states, api.RecordedState{Step: a.played, StateRequest: a.withoutIDs(asked), State: state})
 	return state, err
 }

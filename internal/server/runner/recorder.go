@@ -202,6 +202,9 @@ func (r *recorder) store(ctx context.Context, step runs.Step) error {
 	}
 	r.held = heldEntries{}
 	r.observer.stored(step)
+	if r.run.witness != nil {
+		r.run.witness(r.run.Record(), step)
+	}
 	r.run.runner.news.tell(r.run.Record().ID)
 	if step.End != nil {
 		r.run.runner.news.tell(endOf(r.run.Record().ID))

@@ -32,6 +32,7 @@ type Run struct {
 	tools     *Toolset             // Set while they are open.
 	loop      *engine.Loop         // Set once it runs.
 	reserved  *budgets.Reservation // For the model call that is under way.
+	witness   func(api.Record, runs.Step)
 	unwatched bool
 	consulted bool // It works for a run that waits on it here, and in that run's place.
 	place     *place

@@ -34,6 +34,8 @@ type Request struct {
 	Patient bool
 	// Also, if set, makes other changes in the transaction that records the run.
 	Also func(tx db.Querier, started api.Record) error
+	// Witness, if set, gets each step once it is stored, until the run pauses or is handed over.
+	Witness func(started api.Record, step runs.Step)
 
 	id     string
 	parent *api.RecordKey
@@ -46,7 +48,7 @@ func (r *Runner) Start(ctx context.Context, who api.Principal, request Request) 
 		return nil, err
 	}
 	run := &Run{Who: who, Run: saved.Run{Input: request.Input, Body: body}, runner: r, world: r.WorldOf(request.Input), admitted: true}
-	run.Input.Body = request.Body
+	run.Input.Body, run.witness = request.Body, request.Witness
 	caller := tracecontext.From(ctx)
 	run.Input.Traceparent, run.Input.Tracestate = caller.String(), caller.State
 	r.Spans.On() // A detached run has nobody to tell of a faulty setting.

@@ -36,7 +36,7 @@ func (s Service) StreamSandbox(ctx context.Context, who api.Principal, ref api.S
 // calls beforeRest just before it tells of the turn's end or pause.
 func (s Service) sendTurnEvents(ctx context.Context, who api.Principal, session sandbox, emit runner.Emit, beforeRest func(*api.WaitingFor) error) error {
 	turn := api.RecordRef{Agent: session.Agent, Record: session.Run}
-	t := &sandboxFramer{ids: ndjson.RunIDs{ExecutionRecordID: turn.Record, RootExecutionRecordID: turn.Record, AgentID: turn.Agent}}
+	t := framerOf(turn)
 	return s.History.Follow(ctx, who, api.FollowRequest{RecordRef: turn}, func(event api.Event) error {
 		if event.Name == "done" || event.Name == "error" {
 			if err := beforeRest(decoded[api.RunResult](event).Trace.WaitingFor); err != nil {
@@ -55,6 +55,10 @@ func (s Service) sendTurnEvents(ctx context.Context, who api.Principal, session 
 // sandboxFramer turns a run's events into a sandbox's.
 type sandboxFramer struct {
 	ids ndjson.RunIDs
+}
+
+func framerOf(turn api.RecordRef) *sandboxFramer {
+	return &sandboxFramer{ids: ndjson.RunIDs{ExecutionRecordID: turn.Record, RootExecutionRecordID: turn.Record, AgentID: turn.Agent}}
 }
 
 func decoded[T any](event api.Event) (data T) {

@@ -21,20 +21,32 @@ import (
 
 // SendTurn gives the agent a participant's message.
 func (s Service) SendTurn(ctx context.Context, who api.Principal, request api.SandboxPayload[api.SandboxTurn]) (api.TurnStarted, error) {
-	turn := request.Body
-	if strings.TrimSpace(turn.Text) == "" && turn.Parameters == nil {
-		return api.TurnStarted{}, exitcode.New(exitcode.Validation, "invalid_request", "The turn is empty.").
-			WithHint("Give it --text.")
-	}
-	session, run, err := s.nextTurn(ctx, who, request.Session, turn.TurnOptions)
+	session, err := s.sessions().Get(ctx, who, request.Session)
 	if err != nil {
 		return api.TurnStarted{}, err
+	}
+	run, err := s.messageTurn(ctx, who, session, request.Body)
+	if err != nil {
+		return api.TurnStarted{}, err
+	}
+	return s.runTurn(ctx, who, run, request.Body.Detach)
+}
+
+// messageTurn is the request for the run that answers a participant's message.
+func (s Service) messageTurn(ctx context.Context, who api.Principal, session sandbox, turn api.SandboxTurn) (runner.Request, error) {
+	if strings.TrimSpace(turn.Text) == "" && turn.Parameters == nil {
+		return runner.Request{}, exitcode.New(exitcode.Validation, "invalid_request", "The turn is empty.").
+			WithHint("Give it --text.")
+	}
+	run, err := s.nextTurn(ctx, who, session, turn.TurnOptions)
+	if err != nil {
+		return run, err
 	}
 	settings := session.Settings
 	from := settings.Speaker
 	if turn.ParticipantID != "" && turn.ParticipantID != cmp.Or(from.ID, api.Tester) {
 		if from, err = s.Directory.Speaker(ctx, who, session.Agent, turn.ParticipantID); err != nil {
-			return api.TurnStarted{}, err
+			return run, err
 		}
 	}
 	// Each participant has a conversation of their own.
@@ -52,11 +64,9 @@ func (s Service) SendTurn(ctx context.Context, who api.Principal, request api.Sa
 		body, _ := api.ParseBody(run.Body) // start reports a body that does not parse.
 		lint.ConvertAll(turn.Parameters, body.ParametersMetadata)
 	}
-	if err := addFiles(&run, turn.Files); err != nil {
-		return api.TurnStarted{}, err
-	}
 	run.Input.Message, run.Input.Speaker = turn.Text, from
-	return s.runTurn(ctx, who, run, turn.Detach)
+	err = addFiles(&run, turn.Files)
+	return run, err
 }
 
 // addFiles refuses a file for a parameter of another type, whose value would reach the model as text.
@@ -87,7 +97,11 @@ func (s Service) FireInSandbox(
 	ctx context.Context, who api.Principal, request api.SandboxPayload[api.SandboxFire],
 ) (api.TurnStarted, error) {
 	fire := request.Body
-	session, run, err := s.nextTurn(ctx, who, request.Session, fire.TurnOptions)
+	session, err := s.sessions().Get(ctx, who, request.Session)
+	if err != nil {
+		return api.TurnStarted{}, err
+	}
+	run, err := s.nextTurn(ctx, who, session, fire.TurnOptions)
 	if err != nil {
 		return api.TurnStarted{}, err
 	}
@@ -111,14 +125,9 @@ func (s Service) FireInSandbox(
 }
 
 // nextTurn begins the request for a sandbox's next run.
-func (s Service) nextTurn(
-	ctx context.Context, who api.Principal, id string, options api.TurnOptions,
-) (session sandbox, run runner.Request, err error) {
-	if session, err = s.sessions().Get(ctx, who, id); err != nil {
-		return session, run, err
-	}
+func (s Service) nextTurn(ctx context.Context, who api.Principal, session sandbox, options api.TurnOptions) (run runner.Request, err error) {
 	if err := s.checkIdle(ctx, who, session); err != nil {
-		return session, run, err
+		return run, err
 	}
 	switch policy := cmp.Or(options.RevisionPolicy, api.PublishedPolicy); {
 	case options.Body != nil:
@@ -140,7 +149,7 @@ func (s Service) nextTurn(
 	run.Also = func(tx db.Querier, started api.Record) error {
 		return session.Advance(ctx, tx, who.Workspace, started.ID)
 	}
-	return session, run, err
+	return run, err
 }
 
 // givenVersion is a body that came with the request. As it is no revision, the door lends it nobody's grants.

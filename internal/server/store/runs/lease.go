@@ -40,6 +40,20 @@ type End struct {
 	Error  *exitcode.Error
 }
 
+// time is nil for a pause, which is no end of the run.
+func (e *End) time() *int64 {
+	if e.Status == api.Waiting {
+		return nil
+	}
+	return &e.Time
+}
+
+// RecordAfter is what Get returns of a run once a step that has an End is stored.
+func RecordAfter(record api.Record, step Step) api.Record {
+	record.Tally, record.Status, record.EndTime, record.Error = step.Tally, step.End.Status, step.End.time(), step.End.Error
+	return withDerived(record)
+}
+
 const underLease = " WHERE workspace = $1 AND id = $2 AND epoch = $3 AND status = 'IN_PROGRESS' "
 
 // Append commits a step, unless the run has passed to someone else. It waits out any
@@ -59,9 +73,8 @@ func (l *Lease) Append(ctx context.Context, step Step) error {
 func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 	run := l.Record.ID
 	// RETURNING would cost SQLite a temporary table, so each row reads its number from the run's.
-	const advance = "UPDATE runs SET heartbeat = $4, tally = $5, last_entry = last_entry + $6, last_frame = last_frame + $7" + underLease
 	const ofRun = " FROM runs WHERE workspace = $1 AND id = $2"
-	held, err := db.Changed(ctx, tx, advance, l.workspace, run, l.epoch, db.Now(), db.JSON(step.Tally), len(step.Entries), len(step.Frames))
+	held, err := l.advance(ctx, tx, step)
 	if err != nil {
 		return err
 	}
@@ -83,19 +96,22 @@ func (l *Lease) AppendIn(ctx context.Context, tx db.Querier, step Step) error {
 			return err
 		}
 	}
-	if step.Also != nil {
-		if err := step.Also(tx); err != nil {
-			return err
-		}
+	if step.Also == nil {
+		return nil
 	}
-	if end := step.End; end != nil {
-		ended := &end.Time
-		if end.Status == api.Waiting {
-			ended = nil
-		}
-		_, err = tx.ExecContext(ctx, "UPDATE runs SET status = $4, end_time = $5, error = $6"+underLease, l.workspace, run, l.epoch, end.Status, ended, db.JSON(end.Error))
+	return step.Also(tx)
+}
+
+// advance brings the run's own row up to a step, if the lease still holds.
+func (l *Lease) advance(ctx context.Context, tx db.Querier, step Step) (held bool, err error) {
+	const update = "UPDATE runs SET heartbeat = $4, tally = $5, last_entry = last_entry + $6, last_frame = last_frame + $7"
+	args := []any{l.workspace, l.Record.ID, l.epoch, db.Now(), db.JSON(step.Tally), len(step.Entries), len(step.Frames)}
+	end := step.End
+	if end == nil {
+		return db.Changed(ctx, tx, update+underLease, args...)
 	}
-	return err
+	args = append(args, end.Status, end.time(), db.JSON(end.Error))
+	return db.Changed(ctx, tx, update+", status = $8, end_time = $9, error = $10"+underLease, args...)
 }
 
 // Renew shows that the owner lives, and reports whether someone asked it to stop.

@@ -27,13 +27,18 @@ func scanRecord(row db.Row) (api.Record, error) {
 	var r api.Record
 	err := row.Scan(&r.ID, &r.AgentID, &r.AgentRevision, &r.Status, &r.Origin, &r.StartedBy, &r.UserID, &r.SessionID,
 		&r.StartTime, &r.EndTime, db.JSON(&r.Tally), db.JSON(&r.Error))
+	return withDerived(r), err
+}
+
+// withDerived fills in the fields that have no column.
+func withDerived(r api.Record) api.Record {
 	if r.EndTime != nil {
 		r.DurationMs = new(*r.EndTime - r.StartTime)
 	}
 	if r.Error != nil {
 		r.Reason = r.Error.Reason
 	}
-	return r, err
+	return r
 }
 
 // New is a run about to start.

@@ -23,20 +23,27 @@ type Session[Settings any] struct {
 	Settings  Settings
 }
 
-// Open makes a sandbox that only the caller can use.
-func (s Store[Settings]) Open(ctx context.Context, who api.Principal, agent string, settings Settings) (Session[Settings], error) {
+// New returns a sandbox that is not stored yet.
+func New[Settings any](agent string, settings Settings) (Session[Settings], error) {
 	// Version 7 ids sort by time, so sandboxes that open together change the same pages of each index.
 	id, err := uuid.NewV7()
+	return Session[Settings]{ID: id.String(), Agent: agent, Settings: settings}, err
+}
+
+// Insert stores a new sandbox, which only the caller can use.
+func (session Session[Settings]) Insert(ctx context.Context, tx db.Querier, who api.Principal) error {
+	_, err := tx.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, $5, $6, $7)",
+		who.Workspace, session.ID, session.Agent, who.User, session.Closed, session.Run, db.JSON(session.Settings))
+	return err
+}
+
+// Open makes a sandbox, and stores it.
+func (s Store[Settings]) Open(ctx context.Context, who api.Principal, agent string, settings Settings) (Session[Settings], error) {
+	session, err := New(agent, settings)
 	if err != nil {
-		return Session[Settings]{}, err
+		return session, err
 	}
-	session := Session[Settings]{ID: id.String(), Agent: agent, Settings: settings}
-	err = s.DB.WriteTogether(ctx, func(tx db.Querier) error {
-		_, err := tx.ExecContext(ctx, "INSERT INTO sandboxes VALUES ($1, $2, $3, $4, FALSE, '', $5)",
-			who.Workspace, session.ID, agent, who.User, db.JSON(settings))
-		return err
-	})
-	return session, err
+	return session, s.DB.WriteTogether(ctx, func(tx db.Querier) error { return session.Insert(ctx, tx, who) })
 }
 
 // Get returns one of the caller's sandboxes.
