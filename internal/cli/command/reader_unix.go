@@ -5,6 +5,7 @@ package command
 import (
 	"context"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,6 +14,12 @@ import (
 // nothing to write would otherwise not notice, and spend for nobody.
 func readerLeft(ctx context.Context, out *os.File) bool {
 	const pollMs = 200
+	// Go takes some milliseconds to give the core of a blocked call to other work, which a short command needs.
+	select {
+	case <-time.After(50 * time.Millisecond):
+	case <-ctx.Done():
+		return false
+	}
 	if info, err := out.Stat(); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
 		return false
 	}
