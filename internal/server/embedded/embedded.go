@@ -21,7 +21,7 @@ var owner = api.Principal{Workspace: workspace.Local, User: api.LocalOwner, Admi
 
 // Open returns a client of the workspace in home, and creates that if need be.
 func Open(ctx context.Context, home, version string, getenv func(string) string) (*client.Client, error) {
-	go warm()
+	studyShapes()
 	// Notices wait for the command's end, so that none lands in the middle of its output.
 	var mu sync.Mutex
 	var notices []api.Notice

@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/tool/catalog"
 	"fruxon/internal/tool/process"
 )
@@ -27,7 +28,10 @@ type stdioConnection struct {
 	ended    atomic.Bool // Its stdout has ended.
 }
 
+var studyShapes = jsontext.Study((*functionPage)(nil), (*listedFunction)(nil), (*wireResult)(nil), (*wireContent)(nil))
+
 func spawn(tool catalog.Definition, given catalog.Grant) (*stdioConnection, error) {
+	studyShapes()
 	c := &stdioConnection{incoming: make(chan jsonrpc.Message), writing: make(chan struct{}, 1), closed: make(chan struct{})}
 	spec, release, err := tool.Confined(process.Spec{
 		Path: tool.Stdio.Program, Args: tool.Stdio.Args, Dir: workingFolder(tool), Env: given.Env,

@@ -11,6 +11,7 @@ import (
 
 	"fruxon/internal/api"
 	"fruxon/internal/api/client"
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/cli/command"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/model"
@@ -50,8 +51,14 @@ func Deadline(c *command.Call, limit time.Duration, failure *exitcode.Error) (re
 	}
 }
 
+var studyFrames = jsontext.Study(
+	(*ndjson.Status)(nil), (*ndjson.StepTrace)(nil), (*ndjson.ToolCall)(nil), (*ndjson.ToolResult)(nil),
+	(*ndjson.Text)(nil), (*ndjson.Usage)(nil), (*ndjson.Done)(nil),
+)
+
 // Relay calls a streaming operation, and emits its events until the run ends or pauses.
 func Relay[Req any](c *command.Call, showing Showing, agent string, op api.StreamOp[Req], request Req) error {
+	studyFrames()
 	workspace, err := c.Client()
 	if err != nil {
 		return err

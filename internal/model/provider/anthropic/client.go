@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/exitcode"
 	"fruxon/internal/model"
 	"fruxon/internal/model/provider/claude"
@@ -29,8 +30,11 @@ type Client struct {
 	learnt concessions
 }
 
+var studyShapes = jsontext.Study((*messagesRequest)(nil), (*event)(nil))
+
 // New returns a client. It sends nothing.
 func New(service wire.Service, modelID string, settings model.Settings, webSearch bool) *Client {
+	studyShapes()
 	service.Header = headerFor(service.BaseURL, service.APIKey)
 	service.BaseURL = apiRoot(service.BaseURL)
 	traits, _ := claude.Named(modelID)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/model"
 	"fruxon/internal/model/provider/content"
 	"fruxon/internal/model/provider/toolschema"
@@ -26,8 +27,11 @@ type Client struct {
 	learnt concessions
 }
 
+var studyShapes = jsontext.Study((*chatRequest)(nil), (*chunk)(nil), (*opaqueFields)(nil))
+
 // New returns a client of a service whose Header holds the key. It sends nothing.
 func New(service wire.Service, preset Preset, modelID string, settings model.Settings) *Client {
+	studyShapes()
 	return &Client{
 		service: service, preset: preset, model: modelID, settings: settings,
 		tools: toolschema.Catalog{Dialect: preset.Dialect},

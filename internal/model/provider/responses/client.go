@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"fruxon/internal/base/jsontext"
 	"fruxon/internal/model"
 	"fruxon/internal/model/provider/content"
 	"fruxon/internal/model/provider/toolschema"
@@ -32,8 +33,11 @@ type Client struct {
 	learnt concessions
 }
 
+var studyShapes = jsontext.Study((*request)(nil), (*event)(nil))
+
 // New returns a client of a service whose Header holds the key. It sends nothing.
 func New(service wire.Service, server Server, modelID string, settings model.Settings) *Client {
+	studyShapes()
 	return &Client{service: service, server: server, model: modelID, settings: settings}
 }
 
