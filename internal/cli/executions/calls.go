@@ -16,7 +16,7 @@ import (
 
 const previewLength = 300
 
-// ToolCall is one call of a function that --tool names.
+// ToolCall is one call of a function.
 type ToolCall struct {
 	Path          string          `json:"path"` // Its place in the trace, such as 2.1.
 	Step          string          `json:"step"` // For trace --step.
@@ -40,7 +40,7 @@ func withCalls(c *command.Call, in listInput, runs []Listed) ([]Listed, error) {
 		if err != nil {
 			return nil, err
 		}
-		run.ToolCalls = callsOf(report.Trace.Traces, in.Tools, "")
+		run.ToolCalls = callsOf(report.Trace.Traces, in.showsCall, "")
 		if !in.ResultNonempty || slices.ContainsFunc(run.ToolCalls, ToolCall.gaveSomething) {
 			kept = append(kept, run)
 		}
@@ -48,13 +48,20 @@ func withCalls(c *command.Call, in listInput, runs []Listed) ([]Listed, error) {
 	return kept, nil
 }
 
-func callsOf(steps []api.Step, tools []string, above string) (calls []ToolCall) {
+func (in listInput) showsCall(step api.Step) bool {
+	if len(in.Tools) > 0 {
+		return step.ToolTrace.IsAnyOf(in.Tools)
+	}
+	return !in.WithToolErrors || step.Status == api.TraceError
+}
+
+func callsOf(steps []api.Step, shown func(api.Step) bool, above string) (calls []ToolCall) {
 	for i, step := range steps {
 		path := fmt.Sprint(above, i+1)
-		if step.ToolTrace != nil && step.ToolTrace.IsAnyOf(tools) {
+		if step.ToolTrace != nil && shown(step) {
 			calls = append(calls, callOf(step, path))
 		}
-		calls = append(calls, callsOf(step.Steps, tools, path+".")...)
+		calls = append(calls, callsOf(step.Steps, shown, path+".")...)
 	}
 	return calls
 }

@@ -10,8 +10,8 @@ import (
 
 type listInput struct {
 	Filters
-	Calls          bool `flag:"calls" help:"With --tool, add each run's calls of it, as toolCalls."`
-	ResultNonempty bool `flag:"result-nonempty" help:"As --calls, and keep of the runs listed only those where such a call gave something."`
+	Calls          bool `flag:"calls" help:"Add each run's calls, as toolCalls: those of --tool, else the failed ones under --with-tool-errors, else all."`
+	ResultNonempty bool `flag:"result-nonempty" help:"As --calls, and keep of the runs listed only those where a call of --tool gave something."`
 	paging.Options
 }
 
@@ -44,10 +44,9 @@ func listCommand() command.Command {
 }
 
 func list(c *command.Call, in listInput) ([]Listed, error) {
-	wantsCalls := in.Calls || in.ResultNonempty
-	if wantsCalls && len(in.Tools) == 0 {
-		return nil, exitcode.New(exitcode.Validation, "invalid_flag_value", "--calls and --result-nonempty need --tool.").
-			WithHint("Name the function whose calls to show.")
+	if in.ResultNonempty && len(in.Tools) == 0 {
+		return nil, exitcode.New(exitcode.Validation, "invalid_flag_value", "--result-nonempty needs --tool.").
+			WithHint("Name the function whose results to check.")
 	}
 	query, err := in.query(c)
 	if err != nil {
@@ -64,7 +63,7 @@ func list(c *command.Call, in listInput) ([]Listed, error) {
 		in.explainNone(c)
 	}
 	runs := command.Each(func(record api.Record) Listed { return Listed{Record: withDuration(record)} })(records)
-	if wantsCalls {
+	if in.Calls || in.ResultNonempty {
 		return withCalls(c, in, runs)
 	}
 	return runs, nil
