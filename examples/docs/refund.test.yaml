@@ -5,4 +5,5 @@ steps:
 expect:
   - outcome: replied
   - tool_args: {name: search_assets, arguments: {query: "How long do refunds take?"}}
+  - tool_result: {name: search_assets, includes: handbook/returns.md}
   - reply_contains: handbook/returns.md

@@ -6,4 +6,5 @@ steps:
 expect:
   - outcome: replied
   - tool_args: {name: price, arguments: {kg: 3}}
+  - tool_result: {name: price, includes: {cents: 810}}
   - reply_contains: "8.10"

@@ -76,6 +76,7 @@ type ToolStats struct {
 	Failures int    `json:"failures"`
 	Times
 	LastFailedRecord string `json:"lastFailedRecord,omitempty"` // The newest run in which it failed.
+	LastError        string `json:"lastError,omitempty"`        // The start of its last failure in that run.
 }
 
 // ToolUsageQuery asks which functions an agent called between two times.

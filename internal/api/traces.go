@@ -109,3 +109,15 @@ var (
 	GetTrace  = Op[TraceQuery, TraceReport]{Method: "GET", Path: recordPath + "/trace", Scope: ReadTraces}
 	GetResult = Op[RecordRef, Result]{Method: "GET", Path: recordPath + "/result", Scope: ReadTraces}
 )
+
+// Calls returns the tool calls that a run made itself, in order. An advisor's are beneath the call that asked it.
+func Calls(steps []Step) (calls []Step) {
+	for _, step := range steps {
+		if step.ToolTrace != nil {
+			calls = append(calls, step)
+		} else {
+			calls = append(calls, Calls(step.Steps)...)
+		}
+	}
+	return calls
+}

@@ -154,3 +154,10 @@ func FuzzBody(f *testing.F) {
 		}
 	})
 }
+
+func TestTextThatACommaCutIsToldToBeQuoted(t *testing.T) {
+	report := Body([]byte(body("", `"systemPrompt":{"template":"If not","say so.":null}`)))
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0].Fix, "quotes") {
+		t.Errorf("%+v", report)
+	}
+}

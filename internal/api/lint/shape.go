@@ -87,6 +87,8 @@ func (r *Report) checkKeys(object map[string]any, shape reflect.Type, pointer st
 			fix := "Remove it, unless the hosted service reads it. The keys here: " + strings.Join(names, ", ") + "."
 			if closest := suggest.Closest(key, names); closest != "" {
 				fix = "Did you mean " + closest + "?"
+			} else if object[key] == nil && strings.Contains(key, " ") {
+				fix = "Inside { }, a comma ends YAML's text. Put the text before this key, and the key, in one pair of quotes."
 			} else if _, deeper := jsontext.Fields(reflect.TypeFor[api.Definition]())[key]; deeper && pointer == "" {
 				fix = "Did you mean definition." + key + "?"
 			}

@@ -47,6 +47,11 @@ func printStats(p *render.Printer, stats api.RunStats) {
 	p.Table([]string{"tool", "calls", "failures", "median", "p95", "total", "last failed in"}, command.Each(func(t api.ToolStats) render.Row {
 		return render.Row{t.Name, t.Calls, t.Failures, duration(t.MedianMs), duration(t.P95Ms), render.Duration(t.TotalMs), t.LastFailedRecord}
 	})(stats.Tools))
+	for _, tool := range stats.Tools {
+		if tool.LastError != "" {
+			p.Line("Last error of %s: %s", tool.Name, render.Excerpt(tool.LastError, 200))
+		}
+	}
 }
 
 func counts[Key ~string](byKey map[Key]int) string {

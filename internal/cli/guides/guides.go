@@ -37,7 +37,7 @@ type showInput struct {
 
 func showCommand() command.Command {
 	return command.Spec[showInput, Guide]{
-		Path: "guides show", Summary: "Show a guide. Start with agent-mode.", Effect: command.Read,
+		Path: "guides show", Summary: "Show a guide.", Effect: command.Read,
 		Examples: []command.Example{{Command: "fruxon guides show build-agent -o text", Description: "Read one as Markdown"}},
 		Run:      func(_ *command.Call, in showInput) (Guide, error) { return find(in.ID) },
 		Text:     func(p *render.Printer, guide Guide) { p.Print("%s", guide.Content) },

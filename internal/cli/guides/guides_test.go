@@ -6,7 +6,29 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"fruxon/internal/model/pricing"
 )
+
+func TestNoGuideNamesARetiredModel(t *testing.T) {
+	all, err := All()
+	today, dateErr := time.Parse(time.DateOnly, pricing.Date)
+	if err != nil || dateErr != nil {
+		t.Fatal(err, dateErr)
+	}
+	named := 0
+	for _, guide := range all {
+		for _, model := range regexp.MustCompile(`gpt-[\w.-]*\w`).FindAllString(guide.Content, -1) {
+			if named++; !pricing.Suits("openai", model, today) {
+				t.Errorf("%s names %s", guide.ID, model)
+			}
+		}
+	}
+	if named == 0 {
+		t.Error("no guide names a model")
+	}
+}
 
 func TestEveryGuideIsAShortValidSkill(t *testing.T) {
 	all, err := All()

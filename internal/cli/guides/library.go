@@ -54,9 +54,15 @@ func Jobs() ([]Guide, error) { return read(howto.Guides, "*.md") }
 
 // contents names every guide.
 func contents() string {
-	all, _ := All() // They are embedded, and guides list would report a fault.
-	names := command.Each(func(guide Guide) string { return strings.TrimPrefix(guide.ID, idPrefix) })(all)
-	return "Read the guide for your job with fruxon guides show NAME -o text: " + strings.Join(names, ", ") + "."
+	// They are embedded, and guides list would report a fault.
+	jobs, _ := Jobs()
+	general, _ := read(texts, "text/*.md")
+	return "Read one guide with fruxon guides show NAME -o text. Each of these has all that its job needs, from set-up to a test: " +
+		names(jobs) + ". For other jobs: " + names(general) + "."
+}
+
+func names(guides []Guide) string {
+	return strings.Join(command.Each(func(guide Guide) string { return strings.TrimPrefix(guide.ID, idPrefix) })(guides), ", ")
 }
 
 func read(folder embed.FS, pattern string) ([]Guide, error) {

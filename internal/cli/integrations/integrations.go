@@ -14,7 +14,7 @@ import (
 // Commands returns the integrations group, and the tools commands that work on an integration.
 func Commands() []command.Command {
 	return []command.Command{
-		command.Group{Path: "integrations", Summary: "Define HTTP APIs and Python scripts as tools.", Aliases: []string{"integration"}},
+		command.Group{Path: "integrations", Summary: "Keep HTTP APIs and Python functions in a workspace, as tools.", Aliases: []string{"integration"}},
 		listCommand(), getCommand(), createCommand(), deleteCommand(),
 		command.Group{Path: "integrations configs", Summary: "Keep an API's settings and credential."},
 		listConfigsCommand(), getConfigCommand(), createConfigCommand(), updateConfigCommand(), publishConfigCommand(), deleteConfigCommand(),

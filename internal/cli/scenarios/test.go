@@ -75,7 +75,7 @@ func test(c *command.Call, in testInput) (scenario.Verdict, error) {
 		} else if in.Record {
 			c.Notice(command.Notice{
 				Reason:  "not_recorded",
-				Message: scenario.Titled(result.File, result.Case) + " did not pass, so its recording was left as it was.",
+				Message: scenario.Titled(result.File, result.Case) + " did not pass, so it was not recorded. An earlier recording is kept.",
 				Hint:    "Mend the failure, and record it again.",
 			})
 		}

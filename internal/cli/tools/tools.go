@@ -14,7 +14,7 @@ import (
 // Commands returns the tools group.
 func Commands() []command.Command {
 	return slices.Concat([]command.Command{
-		command.Group{Path: "tools", Summary: "Define the MCP servers that agents may use on this machine.", Aliases: []string{"tool"}},
+		command.Group{Path: "tools", Summary: "Define the MCP servers and scripts that agents may use on this machine.", Aliases: []string{"tool"}},
 		addCommand(), listCommand(), getCommand(), runCommand(), removeCommand(), schemaCommand(),
 		command.Group{Path: "tools secret", Summary: "Keep tools' secrets in the keychain."},
 		setSecretCommand(), checkSecretCommand(), deleteSecretCommand(),

@@ -3,6 +3,7 @@ package eval
 import (
 	"bytes"
 	"fmt"
+	"strconv"
 
 	"fruxon/internal/project/scenario"
 )
@@ -33,13 +34,13 @@ func (r Result) Summary() []byte {
 		paragraph("Warning: " + warning.Message + " " + warning.Hint)
 	}
 	if len(r.Variants) > 0 {
-		spending := r.Spending(func(usd float64) string { return fmt.Sprintf("USD %.4g", usd) })
+		spending := r.Spending(func(usd float64) string { return "USD " + significant(usd, 4) })
 		fmt.Fprintf(&out, "\nCases: %d. Trials of each: %d. %s\n\n", r.Cases, r.Trials, spending)
 		fmt.Fprintf(&out, "| Variant | Pass rate | 95%% interval | pass^%d | USD a trial | Median ms | Not run |\n", r.Trials)
 		out.WriteString("|---|---|---|---|---|---|---|\n")
 	}
 	for _, v := range r.Variants {
-		cost := fmt.Sprintf("%.3g", v.Cost.PerTrial)
+		cost := significant(v.Cost.PerTrial, 3)
 		if v.Cost.Unknown {
 			cost = "unknown"
 		}
@@ -60,12 +61,27 @@ func (r Result) Summary() []byte {
 		for _, move := range c.Moved {
 			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", code(move.Case), Percent(move.From), Percent(move.To), code(move.Failure))
 		}
+		paragraph(unlisted(c.Improved+c.Regressed-len(c.Moved), "moved"))
 	}
 	if len(r.Variants) == 1 && r.Variants[0].FailingCount > 0 {
 		out.WriteString("\n| Case | Pass rate | Failure |\n|---|---|---|\n")
 		for _, failing := range r.Variants[0].Failing {
 			fmt.Fprintf(&out, "| %s | %s | %s |\n", code(failing.Case), Percent(failing.Rate), code(failing.Failure))
 		}
+		paragraph(unlisted(r.Variants[0].FailingCount-len(r.Variants[0].Failing), "failed"))
 	}
 	return out.Bytes()
+}
+
+func unlisted(cases int, verb string) string {
+	if cases == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d more %s. The HTML report has every case.", cases, verb)
+}
+
+// significant keeps some digits of an amount, and writes no exponent.
+func significant(usd float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(usd, 'g', digits, 64), 64) // It reads what it wrote.
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

@@ -16,7 +16,7 @@ const (
 	reasonNotStarted = "not_started"
 
 	// listedCases is shared among the variants, so that the result fits a driver's screen however many there are.
-	listedCases    = 20
+	listedCases    = 10
 	listedProblems = 5
 	nameLength     = 120
 	reasonLength   = 160
@@ -89,7 +89,7 @@ func (e *Eval) summarize(spent float64, stopped *exitcode.Error) {
 		Spent: dollars(spent), MinPassRate: e.MinPassRate, Comparisons: []Comparison{}, Problems: e.problems(stopped),
 		SpentEarlier: size.SpentEarlier, SpentTotal: dollars(e.spentEarlier + spent),
 	}
-	listed := min(max(listedCases/len(e.Variants), 1), listedCases/2)
+	listed := max(listedCases/len(e.Variants), 1)
 	for variant := range e.Variants {
 		result.Variants = append(result.Variants, e.measure(variant, listed))
 		if variant > 0 {

@@ -36,3 +36,13 @@ func TestARateOfPartOfTheTrialsSaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSummaryCountsWhatItLeavesOutAndWritesPlainAmounts(t *testing.T) {
+	result := Result{
+		Variants:    []Variant{{PassK: []float64{1}, Cost: Cost{PerTrial: 0.000070004}}, {PassK: []float64{0}}},
+		Comparisons: []Comparison{{Regressed: 4, Moved: []Move{{Case: "a"}}}},
+	}
+	if shown := string(result.Summary()); !strings.Contains(shown, "3 more moved") || !strings.Contains(shown, "| 0.00007 |") {
+		t.Error(shown)
+	}
+}

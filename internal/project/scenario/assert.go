@@ -23,6 +23,7 @@ type observed struct {
 	calls                   []ndjson.SandboxCall
 	valid, succeeded, gated []ndjson.SandboxCall
 	refused                 []ndjson.SandboxCall
+	results                 []given // Only if an assertion asks about them.
 	advisors                []string
 	blocked                 []string
 	outcome                 string
@@ -65,7 +66,8 @@ func (o observed) then(next observed) observed {
 		input: next.input, replies: append(o.replies, next.replies...), calls: append(o.calls, next.calls...), refused: append(o.refused, next.refused...),
 		advisors: append(o.advisors, next.advisors...), blocked: append(o.blocked, next.blocked...), outcome: next.outcome,
 		valid: append(o.valid, next.valid...), succeeded: append(o.succeeded, next.succeeded...), gated: append(o.gated, next.gated...),
-		cost: o.cost + next.cost, costUnknown: o.costUnknown || next.costUnknown, conversation: cmp.Or(next.conversation, o.conversation),
+		results: append(o.results, next.results...),
+		cost:    o.cost + next.cost, costUnknown: o.costUnknown || next.costUnknown, conversation: cmp.Or(next.conversation, o.conversation),
 	}
 }
 
@@ -147,6 +149,8 @@ func (a Assertion) problem(o observed, j judge) (string, error) {
 			return jsontext.Includes(json.RawMessage(arguments), a.ToolArgs.Arguments)
 		})
 		return unless(matches, "expected a call of %s with %s, got %v", a.ToolArgs.Name, a.ToolArgs.Arguments, sent), nil
+	case a.ToolResult != nil:
+		return a.ToolResult.problem(o.results), nil
 	case a.MaxToolCalls != nil:
 		return unless(len(o.calls) <= *a.MaxToolCalls, "expected at most %d tool calls, got %d", *a.MaxToolCalls, len(o.calls)), nil
 	case a.MaxCost != nil && o.costUnknown:
@@ -182,7 +186,7 @@ func (a Assertion) replyProblem(o observed, j judge) (string, error) {
 			return "", err
 		}
 		unfit := schema.Check(json.RawMessage(last))
-		return unless(unfit == nil, "the reply does not satisfy the schema: %v", unfit), nil
+		return unless(unfit == nil, "the reply does not satisfy the schema: %v; got %s", unfit, plaintext.Excerpt(last, 500)), nil
 	}
 	scored, err := j.score(a.ReplyJudge.Metric, o.input, last)
 	return unless(scored.Score >= a.ReplyJudge.MinScore, "expected %s to score at least %g, got %g: %s", a.ReplyJudge.Metric, a.ReplyJudge.MinScore, scored.Score, scored.Reason), err

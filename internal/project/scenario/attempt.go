@@ -286,7 +286,11 @@ func (a *attempt) account(at int, turn TurnResult, seen *observed) error {
 	if err != nil {
 		return err
 	}
-	return a.accountTrial(a.ctx, record)
+	if err := a.accountTrial(a.ctx, record); err != nil {
+		return err
+	}
+	seen.results, err = a.resultsOf(turn.ExecutionRecordID)
+	return err
 }
 
 // Reproducible reports whether a replay can fail for this reason too.

@@ -144,6 +144,8 @@ func checkAssertions(r *lint.Report, at string, assertions []Assertion) {
 			r.Fail(missing, at, "tool_args needs a name and an object of arguments.", "Write tool_args: {name: FUNCTION, arguments: {key: value}}.")
 		case a.ReplyJudge != nil && (a.ReplyJudge.Metric == "" || a.ReplyJudge.MinScore <= 0 || a.ReplyJudge.MinScore > 1):
 			r.Fail(missing, at, "reply_judge needs a metric, and a min_score above 0 and at most 1.", "Write reply_judge: {metric: NAME, min_score: 0.8}.")
+		case a.ToolResult != nil:
+			a.ToolResult.check(r, at)
 		case a.State != nil:
 			a.State.check(r, at)
 		case a.UserEnded != nil:

@@ -20,7 +20,7 @@ var (
 	placeholder = lazy.Regexp(`\{\{\s*case\.([^{}|]*?)\s*(?:\|\s*([^{}]*?)\s*)?\}\}`)
 	// jsonPlace matches the pointers at or under a key that takes any JSON value.
 	jsonPlace = lazy.Regexp(`^(/tools/\d+/(arguments|result)|/steps/\d+/(run/params|fire/(sample_payload|set))|` +
-		`(/steps/\d+)?/expect/\d+/(reply_schema|(tool_args|state)/(arguments|includes)))(/|$)`)
+		`(/steps/\d+)?/expect/\d+/(reply_schema|(tool_args|tool_result|state)/(arguments|includes)))(/|$)`)
 )
 
 // script is the part of a scenario that a case fills in.

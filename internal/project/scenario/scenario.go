@@ -3,6 +3,7 @@ package scenario
 
 import (
 	"encoding/json"
+	"slices"
 
 	"fruxon/internal/api"
 )
@@ -129,6 +130,7 @@ type Assertion struct {
 	ToolNotRefused    Names           `json:"tool_not_refused,omitzero"`
 	ToolOrder         Names           `json:"tool_order,omitzero"` // Called in this order, perhaps with others between.
 	ToolArgs          *ToolArgs       `json:"tool_args,omitempty"`
+	ToolResult        *ToolResult     `json:"tool_result,omitempty"`
 	State             *StateCheck     `json:"state,omitempty"`
 	UserEnded         Names           `json:"user_ended,omitzero"` // The last simulated user ended in one of these ways: goal_met, gave_up or out_of_turns.
 	Consulted         Names           `json:"consulted,omitzero"`
@@ -138,6 +140,15 @@ type Assertion struct {
 	NoBlocked         *bool           `json:"no_blocked,omitempty"`
 	MaxCost           *float64        `json:"max_cost,omitempty"` // USD. A replay is held to what it cost when it was recorded.
 	MaxToolCalls      *int            `json:"max_tool_calls,omitempty"`
+}
+
+// assertions are the scenario's own, and then those of its steps.
+func (s *Scenario) assertions() []Assertion {
+	all := s.Expect
+	for _, step := range s.Steps {
+		all = slices.Concat(all, step.Expect)
+	}
+	return all
 }
 
 // Judged asks a metric about a reply.

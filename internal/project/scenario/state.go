@@ -24,13 +24,12 @@ type StateCheck struct {
 }
 
 func (c StateCheck) check(r *lint.Report, at string) {
-	switch {
-	case c.Tool == "" || c.Includes == nil || c.Arguments != nil && c.Arguments[0] != '{':
+	if c.Tool == "" || c.Includes == nil || c.Arguments != nil && c.Arguments[0] != '{' {
 		r.Fail(missing, at, "state needs a tool and includes, and its arguments are an object.",
 			"Write state: {tool: FUNCTION, arguments: {key: value}, includes: {key: value}}.")
-	case slices.Contains([]string{"{}", `""`}, string(jsontext.Of(c.Includes))):
-		r.Fail("asserts_nothing", at, fmt.Sprintf("includes: %s could never fail.", c.Includes), "Give it a value.")
+		return
 	}
+	checkIncludes(r, at, c.Includes)
 }
 
 func (c StateCheck) problem(j judge) (string, error) {
@@ -41,11 +40,7 @@ func (c StateCheck) problem(j judge) (string, error) {
 	if state.Error != "" {
 		return fmt.Sprintf("expected %s to give %s, but it failed: %s", c.Tool, c.Includes, plaintext.Excerpt(state.Error, 500)), nil
 	}
-	found := jsontext.Includes(state.Result, c.Includes)
-	if strings.HasPrefix(string(c.Includes), `"`) {
-		found = holds(jsontext.Text(state.Result), jsontext.Text(c.Includes))
-	}
-	if !found {
+	if !resultIncludes(state.Result, c.Includes) {
 		return fmt.Sprintf("expected %s to give %s, got %s", c.Tool, c.Includes, plaintext.Excerpt(string(state.Result), 500)), nil
 	}
 	if c.NeedsWrite != nil && *c.NeedsWrite && !j.wrote() {
@@ -156,11 +151,7 @@ func (a *attempt) stateUnknown(cause string) error {
 }
 
 func (s *Scenario) stateChecks() (checks []StateCheck) {
-	assertions := s.Expect
-	for _, step := range s.Steps {
-		assertions = slices.Concat(assertions, step.Expect)
-	}
-	for _, assertion := range assertions {
+	for _, assertion := range s.assertions() {
 		if assertion.State != nil {
 			checks = append(checks, *assertion.State)
 		}

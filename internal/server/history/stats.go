@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"fruxon/internal/api"
+	"fruxon/internal/api/transcript"
+	"fruxon/internal/base/jsontext"
+	"fruxon/internal/base/plaintext"
 )
 
 // Stats adds up all the runs that match.
@@ -33,8 +36,30 @@ func (s Service) Stats(ctx context.Context, who api.Principal, query api.RecordQ
 		}
 		return true, err
 	})
+	if err != nil {
+		return stats, err
+	}
 	stats.Times, stats.Tools = timesOf(durations), tools.sorted()
-	return stats, err
+	for i, tool := range stats.Tools {
+		if stats.Tools[i].LastError, err = s.lastError(ctx, who, query.Agent, tool); err != nil {
+			return stats, err
+		}
+	}
+	return stats, nil
+}
+
+// lastError takes the text from the trace, which has masked it.
+func (s Service) lastError(ctx context.Context, who api.Principal, agent string, tool api.ToolStats) (last string, err error) {
+	if tool.LastFailedRecord == "" {
+		return "", nil
+	}
+	report, err := s.Trace(ctx, who, api.TraceQuery{RecordRef: api.RecordRef{Agent: agent, Record: tool.LastFailedRecord}})
+	for _, call := range api.Calls(report.Trace.Traces) {
+		if call.Status == api.TraceError && transcript.FunctionOf(*call.ToolTrace) == tool.Name {
+			last = plaintext.Excerpt(jsontext.Text(call.Error), 200)
+		}
+	}
+	return last, err
 }
 
 type toolCount struct {

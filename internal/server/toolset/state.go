@@ -85,8 +85,8 @@ func findFunction(found map[string]Found, names, lost []string, wanted string) (
 	case missing != nil:
 		return Function{}, missing
 	}
-	return Function{}, exitcode.New(exitcode.Validation, "unknown_function", "None of the agent's tools has a function %s.", wanted).
-		WithHint("%sName a read-only function, bare or as tool__function.", suggest.Sentence(wanted, offered))
+	return Function{}, exitcode.New(exitcode.Validation, "unknown_function", "None of the agent's own tools has a function %s.", wanted).
+		WithHint("%sName a read-only function that is not built in, bare or as tool__function. To check what a call gave the agent, use tool_result.", suggest.Sentence(wanted, offered))
 }
 
 func stateOf(output engine.Output, masker *redact.Masker) (api.State, error) {
