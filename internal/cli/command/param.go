@@ -55,14 +55,14 @@ func (p param) typeName() string {
 
 // globals are the options that every command takes, before or after its path.
 type globals struct {
-	Output    string `flag:"output,o" choices:"text,json,id,table" help:"Output format: json by default in agent mode, else text. table is another name for text."`
+	Output    string `flag:"output,o" choices:"text,json,id,table" help:"The default is json in agent mode, else text. table means text."`
 	Workspace string `flag:"workspace,w" value:"NAME" help:"The workspace to use, in place of FRUXON_WORKSPACE or the default."`
 	BaseURL   string `flag:"base-url" value:"URL" help:"The workspace's API address, in place of FRUXON_BASE_URL."`
 	JQ        string `flag:"jq" value:"EXPR" help:"Filter the JSON output, or each frame, with a jq expression. Strings print bare."`
 	Fields    string `flag:"fields" value:"A,B" help:"Keep only these keys of the JSON output."`
 	Debug     bool   `flag:"debug" help:"Log each request and response on stderr, with secrets masked. Also FRUXON_DEBUG=1."`
 	Help      bool   `flag:"help,h" help:"Show help."`
-	Version   bool   `flag:"version,V" help:"Show the version, commit and platform of this build."`
+	Version   bool   `flag:"version,V" help:"Show the version, commit and platform."`
 }
 
 func globalOptions() []param {

@@ -57,7 +57,7 @@ func contents() string {
 	// They are embedded, and guides list would report a fault.
 	jobs, _ := Jobs()
 	general, _ := read(texts, "text/*.md")
-	return "Read one guide with fruxon guides show NAME -o text. Each of these has all that its job needs, from set-up to a test: " +
+	return "Read one guide with fruxon guides show NAME -o text. Each of these is all that its job needs: " +
 		names(jobs) + ". For other jobs: " + names(general) + "."
 }
 

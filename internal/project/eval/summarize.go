@@ -90,8 +90,12 @@ func (e *Eval) summarize(spent float64, stopped *exitcode.Error) {
 		SpentEarlier: size.SpentEarlier, SpentTotal: dollars(e.spentEarlier + spent),
 	}
 	listed := max(listedCases/len(e.Variants), 1)
+	failing := listed
+	if len(e.Variants) > 1 {
+		failing = max(listed/2, 1) // The cases that moved are mostly the same ones.
+	}
 	for variant := range e.Variants {
-		result.Variants = append(result.Variants, e.measure(variant, listed))
+		result.Variants = append(result.Variants, e.measure(variant, failing))
 		if variant > 0 {
 			result.Comparisons = append(result.Comparisons, e.compare(variant, listed))
 		}
