@@ -289,7 +289,7 @@ func (a *attempt) account(at int, turn TurnResult, seen *observed) error {
 	if err := a.accountTrial(a.ctx, record); err != nil {
 		return err
 	}
-	seen.results, err = a.resultsOf(turn.ExecutionRecordID)
+	seen.results, err = a.resultsOf(at, turn.ExecutionRecordID)
 	return err
 }
 

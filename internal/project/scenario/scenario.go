@@ -144,9 +144,9 @@ type Assertion struct {
 
 // assertions are the scenario's own, and then those of its steps.
 func (s *Scenario) assertions() []Assertion {
-	all := s.Expect
+	all := slices.Clone(s.Expect)
 	for _, step := range s.Steps {
-		all = slices.Concat(all, step.Expect)
+		all = append(all, step.Expect...)
 	}
 	return all
 }

@@ -77,9 +77,10 @@ func (g given) forms() []json.RawMessage {
 	return forms
 }
 
-// resultsOf reads a run's trace if an assertion needs it, as a frame has only the start of a result.
-func (a *attempt) resultsOf(run string) ([]given, error) {
-	if !slices.ContainsFunc(a.assertions(), func(assertion Assertion) bool { return assertion.ToolResult != nil }) {
+// resultsOf reads the trace of a step's run if an assertion needs it, as a frame has only the start of a result.
+func (a *attempt) resultsOf(at int, run string) ([]given, error) {
+	asks := func(assertion Assertion) bool { return assertion.ToolResult != nil }
+	if !slices.ContainsFunc(a.Expect, asks) && !slices.ContainsFunc(a.Steps[at].Expect, asks) {
 		return nil, nil
 	}
 	report, err := client.Do(a.ctx, a.workspace, api.GetTrace, api.TraceQuery{RecordRef: api.RecordRef{Agent: a.Agent, Record: run}})
