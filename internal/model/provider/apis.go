@@ -42,6 +42,7 @@ func connectOpenAI(info Info, service wire.Service, config Config) (client, erro
 	name, chosen := cmp.Or(deployment, config.Model), config.Settings.API
 	chat := openai.New(service, presetOf(info.ID), name, config.Settings)
 	if !slices.Contains(info.APIs(), model.ResponsesAPI) {
+		openai.StudyShapes()
 		return chat, nil
 	}
 	if chosen != "" && !slices.Contains(info.APIs(), chosen) {
@@ -50,7 +51,12 @@ func connectOpenAI(info Info, service wire.Service, config Config) (client, erro
 	}
 	server := responses.Server{Vendor: wire.AtVendor(service.BaseURL), Router: info.ID == openRouterID}
 	both := &eitherAPI{config: config, chat: chat, responses: responses.New(service, server, name, config.Settings)}
-	both.onResponses.Store(FirstAPI(chosen, service.BaseURL) == model.ResponsesAPI)
+	if FirstAPI(chosen, service.BaseURL) == model.ResponsesAPI {
+		both.onResponses.Store(true)
+		responses.StudyShapes()
+	} else {
+		openai.StudyShapes()
+	}
 	return both, nil
 }
 

@@ -27,11 +27,11 @@ type Client struct {
 	learnt concessions
 }
 
-var studyShapes = jsontext.Study((*chatRequest)(nil), (*chunk)(nil), (*opaqueFields)(nil))
+// StudyShapes is for whoever expects to use this API.
+var StudyShapes = jsontext.Study((*chatRequest)(nil), (*chunk)(nil), (*opaqueFields)(nil))
 
 // New returns a client of a service whose Header holds the key. It sends nothing.
 func New(service wire.Service, preset Preset, modelID string, settings model.Settings) *Client {
-	studyShapes()
 	return &Client{
 		service: service, preset: preset, model: modelID, settings: settings,
 		tools: toolschema.Catalog{Dialect: preset.Dialect},

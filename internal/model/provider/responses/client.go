@@ -33,11 +33,11 @@ type Client struct {
 	learnt concessions
 }
 
-var studyShapes = jsontext.Study((*request)(nil), (*event)(nil))
+// StudyShapes is for whoever expects to use this API.
+var StudyShapes = jsontext.Study((*request)(nil), (*event)(nil))
 
 // New returns a client of a service whose Header holds the key. It sends nothing.
 func New(service wire.Service, server Server, modelID string, settings model.Settings) *Client {
-	studyShapes()
 	return &Client{service: service, server: server, model: modelID, settings: settings}
 }
 
