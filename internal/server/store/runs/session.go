@@ -1,12 +1,14 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"iter"
 	"strconv"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
 
 	"fruxon/internal/api"
 	"fruxon/internal/server/store/db"
@@ -76,7 +78,7 @@ type RunJournal[Entry any] struct {
 }
 
 // Journals yields those of a span, newest first. It reads them in pages that grow, as a reader often needs only the newest.
-// Their prompts lack the system prompt and the function list.
+// They lack the system prompt and the lists of functions.
 func Journals[Entry any](ctx context.Context, s Store, workspace string, span Span) iter.Seq2[RunJournal[Entry], error] {
 	return func(yield func(RunJournal[Entry], error) bool) {
 		before := db.Cursor{Time: span.LastStart, ID: span.LastRun + "0"}
@@ -121,31 +123,51 @@ func readJournals[Entry any](
 		return nil, last, err
 	}
 	defer rows.Close()
-	for rows.Next() {
-		var stored sql.NullString
-		if err := rows.Scan(&last.Time, &last.ID, &stored); err != nil {
-			return nil, last, err
+	// Decoding takes as long as reading, so another core does it meanwhile.
+	queue := make(chan storedEntry, size)
+	var decoding errgroup.Group
+	decoding.Go(func() (err error) {
+		page, err = decodeJournals[Entry](queue)
+		return err
+	})
+	for err == nil && rows.Next() {
+		var entry sql.NullString
+		if err = rows.Scan(&last.Time, &last.ID, &entry); err == nil {
+			queue <- storedEntry{last.ID, entry}
 		}
-		if len(page) == 0 || page[len(page)-1].Run != last.ID {
-			page = append(page, RunJournal[Entry]{Run: last.ID})
+	}
+	close(queue)
+	undecoded := decoding.Wait()
+	return page, last, cmp.Or(err, rows.Err(), undecoded)
+}
+
+// storedEntry has no entry if its run has none.
+type storedEntry struct {
+	run   string
+	entry sql.NullString
+}
+
+// decodeJournals empties the queue even after a failure, so that its writer never blocks.
+func decodeJournals[Entry any](queue <-chan storedEntry) (page []RunJournal[Entry], err error) {
+	for stored := range queue {
+		if len(page) == 0 || page[len(page)-1].Run != stored.run {
+			page = append(page, RunJournal[Entry]{Run: stored.run})
 		}
-		if !stored.Valid {
+		if err != nil || !stored.entry.Valid {
 			continue
 		}
 		var entry Entry
-		if err := db.JSON(&entry).Scan(withoutSetUp(stored.String)); err != nil {
-			return nil, last, err
-		}
+		err = db.JSON(&entry).Scan(withoutSetUp(stored.entry.String))
 		journal := &page[len(page)-1]
 		journal.Entries = append(journal.Entries, entry)
 	}
-	return page, last, rows.Err()
+	return page, err
 }
 
-// withoutSetUp blanks an entry's system prompt and function list. Every run repeats them, no later
+// withoutSetUp blanks an entry's system prompt and its lists of functions. Every run repeats them, no later
 // run reads them, and decoding them would take most of a long session's turn.
 func withoutSetUp(entry string) string {
-	for _, path := range []string{"prompt.tools", "prompt.system"} {
+	for _, path := range []string{"prompt.system", "prompt.tools", "offered"} {
 		if found := gjson.Get(entry, path); found.Index > 0 {
 			entry = entry[:found.Index] + "null" + entry[found.Index+len(found.Raw):]
 		}
