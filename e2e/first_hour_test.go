@@ -25,7 +25,7 @@ func TestEachJobTakesFewCallsAndLittleReading(t *testing.T) {
 		"fruxon-cited-answers":        `A refund takes five working days.`,
 		"fruxon-script-as-tool":       `"cents":810`,
 		"fruxon-find-flaky-tool":      `The warehouse timed out.`,
-		"fruxon-compare-models":         `"verdict":"inconclusive"`,
+		"fruxon-compare-models":       `"verdict":"inconclusive"`,
 	}
 	jobs, err := guides.Jobs()
 	if err != nil || len(jobs) != len(results) {
