@@ -44,9 +44,10 @@ func (m IntegrationMetadata) NeedsConfig() bool {
 
 // AuthMethod says where in a request a credential goes.
 type AuthMethod struct {
-	ID                 string       `json:"id"`
-	DisplayName        string       `json:"displayName,omitempty"`
-	Type               string       `json:"type,omitempty"`               // BEARER_TOKEN, API_KEY or NONE. The hosted service has more. Left out, it follows from the other fields.
+	ID          string `json:"id"`
+	DisplayName string `json:"displayName,omitempty"`
+	// BEARER_TOKEN, API_KEY or NONE. The hosted service has more. Left out, it follows from the other fields.
+	Type               string       `json:"type,omitempty"`
 	ParametersMetadata []Parameter  `json:"parametersMetadata,omitempty"` // Names the credential. Left out, it is token.
 	AuthSettings       AuthSettings `json:"authSettings,omitzero"`
 }
@@ -106,7 +107,8 @@ type ToolHeading struct {
 	IntegrationID string `json:"integrationId,omitempty"`
 	DisplayName   string `json:"displayName,omitempty"`
 	Description   string `json:"description,omitempty"` // What the model reads.
-	ActionType    string `json:"actionType,omitempty"`  // READ_ONLY, REVERSIBLE or IRREVERSIBLE. Left out, our engine takes a GET, or a script with no network, for a read.
+	// READ_ONLY, REVERSIBLE or IRREVERSIBLE. Left out, our engine takes a GET, or a script with no network, for a read.
+	ActionType string `json:"actionType,omitempty"`
 }
 
 // NewIntegrationTool is what creating a tool of an integration takes.

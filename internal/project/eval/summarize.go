@@ -143,7 +143,7 @@ func (e *Eval) measure(variant, listed int) Variant {
 	}
 	if len(latencies) > 0 {
 		slices.Sort(latencies)
-		v.Latency = Latency{Median: percentile(latencies, 50), P95: percentile(latencies, 95)}
+		v.Latency = Latency{Median: stats.Percentile(latencies, 50), P95: stats.Percentile(latencies, 95)}
 		v.Cost.PerTrial = dollars(v.Cost.Total / float64(len(latencies)))
 	}
 	v.Cost.Total, v.Cost.Judges, v.Cost.Users = dollars(v.Cost.Total), dollars(v.Cost.Judges), dollars(v.Cost.Users)
@@ -156,9 +156,6 @@ func (c *Cost) add(trial Trial) {
 	c.Total, c.Judges, c.Users = c.Total+trial.Cost, c.Judges+trial.JudgeCost, c.Users+trial.UserCost
 	c.Unknown = c.Unknown || trial.CostUnknown
 }
-
-// percentile takes the nearest rank.
-func percentile(sorted []int64, percent int) int64 { return sorted[(len(sorted)*percent+99)/100-1] }
 
 func (e *Eval) compare(variant, listed int) Comparison {
 	found := stats.Pair(e.outcomes(0), e.outcomes(variant), len(e.Variants)-1)

@@ -81,7 +81,11 @@ func FromRecording(file string, recording api.Recording, record api.Record, repl
 	}
 	outcome := outcomeOf(record, reply)
 	s.Expect = append([]Assertion{{Outcome: &outcome}}, s.Expect...)
-	for _, assertion := range []Assertion{{ToolCalled: distinct(made)}, {ToolSucceeded: distinct(made)}, {ApprovalRequested: distinct(gated)}, {ToolRefused: distinct(refused)}, {Consulted: distinct(advisors)}} {
+	candidates := []Assertion{
+		{ToolCalled: distinct(made)}, {ToolSucceeded: distinct(made)}, {ApprovalRequested: distinct(gated)},
+		{ToolRefused: distinct(refused)}, {Consulted: distinct(advisors)},
+	}
+	for _, assertion := range candidates {
 		if len(keysOf(assertion)) > 0 {
 			s.Expect = append(s.Expect, assertion)
 		}

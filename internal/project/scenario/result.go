@@ -107,7 +107,8 @@ func (v Verdict) Err() error {
 	for _, result := range v.Results {
 		if result.Status == Errored {
 			failure := *result.Error
-			if failure.Message = result.Title() + " could not run: " + failure.Message; failure.Code == exitcode.Generic && failure.Reason != exitcode.Cancelled().Reason {
+			failure.Message = result.Title() + " could not run: " + failure.Message
+			if failure.Code == exitcode.Generic && failure.Reason != exitcode.Cancelled().Reason {
 				failure.Code = exitcode.Server // Exit 1 would blame the agent.
 			}
 			return &failure
@@ -119,5 +120,6 @@ func (v Verdict) Err() error {
 	if names == nil {
 		return nil
 	}
-	return exitcode.New(exitcode.Generic, "scenarios_failed", "%d of %d scenarios failed.", len(names), v.Total).WithHint("Each result's failures say why.").WithDetails(names[:min(len(names), 50)])
+	return exitcode.New(exitcode.Generic, "scenarios_failed", "%d of %d scenarios failed.", len(names), v.Total).
+		WithHint("Each result's failures say why.").WithDetails(names[:min(len(names), 50)])
 }

@@ -10,23 +10,24 @@ import (
 	"fruxon/internal/api/transcript"
 	"fruxon/internal/base/jsontext"
 	"fruxon/internal/base/plaintext"
+	"fruxon/internal/base/stats"
 )
 
 // Stats adds up all the runs that match.
 func (s Service) Stats(ctx context.Context, who api.Principal, query api.RecordQuery) (api.RunStats, error) {
-	stats := api.RunStats{
+	total := api.RunStats{
 		AgentID: query.Agent, Origin: cmp.Or(query.Origin, api.Production), ByStatus: map[api.RunStatus]int{}, ByReason: map[string]int{},
 	}
 	var durations []int64
 	tools := toolCounts{}
 	query.Paging = api.Paging{PageSize: api.MaxPageSize}
 	err := s.find(ctx, who, query, func(record api.Record) (bool, error) {
-		stats.Runs++
-		stats.ByStatus[record.Status]++
+		total.Runs++
+		total.ByStatus[record.Status]++
 		if record.Reason != "" {
-			stats.ByReason[record.Reason]++
+			total.ByReason[record.Reason]++
 		}
-		stats.Usage, stats.Cost = stats.Usage.Add(record.Usage), stats.Cost.Add(record.Cost)
+		total.Usage, total.Cost = total.Usage.Add(record.Usage), total.Cost.Add(record.Cost)
 		if record.DurationMs != nil {
 			durations = append(durations, *record.DurationMs)
 		}
@@ -37,15 +38,15 @@ func (s Service) Stats(ctx context.Context, who api.Principal, query api.RecordQ
 		return true, err
 	})
 	if err != nil {
-		return stats, err
+		return total, err
 	}
-	stats.Times, stats.Tools = timesOf(durations), tools.sorted()
-	for i, tool := range stats.Tools {
-		if stats.Tools[i].LastError, err = s.lastError(ctx, who, query.Agent, tool); err != nil {
-			return stats, err
+	total.Times, total.Tools = timesOf(durations), tools.sorted()
+	for i, tool := range total.Tools {
+		if total.Tools[i].LastError, err = s.lastError(ctx, who, query.Agent, tool); err != nil {
+			return total, err
 		}
 	}
-	return stats, nil
+	return total, nil
 }
 
 // lastError takes the text from the trace, which has masked it.
@@ -106,7 +107,6 @@ func timesOf(durations []int64) (times api.Times) {
 	for _, took := range durations {
 		times.TotalMs += took
 	}
-	percentile := func(percent int) *int64 { return &durations[(len(durations)*percent+99)/100-1] }
-	times.MedianMs, times.P95Ms = percentile(50), percentile(95)
+	times.MedianMs, times.P95Ms = new(stats.Percentile(durations, 50)), new(stats.Percentile(durations, 95))
 	return times
 }

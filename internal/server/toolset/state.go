@@ -86,7 +86,8 @@ func findFunction(found map[string]Found, names, lost []string, wanted string) (
 		return Function{}, missing
 	}
 	return Function{}, exitcode.New(exitcode.Validation, "unknown_function", "None of the agent's own tools has a function %s.", wanted).
-		WithHint("%sName a read-only function that is not built in, bare or as tool__function. To check what a call gave the agent, use tool_result.", suggest.Sentence(wanted, offered))
+		WithHint("%sName a read-only function that is not built in, bare or as tool__function. To check what a call gave the agent, use tool_result.",
+			suggest.Sentence(wanted, offered))
 }
 
 func stateOf(output engine.Output, masker *redact.Masker) (api.State, error) {

@@ -70,7 +70,8 @@ func list(ctx context.Context, q db.Querier, workspace, agent string) ([]api.Bud
 	budgets, err := db.Few(ctx, q, func(row db.Row) (b api.Budget, err error) {
 		err = row.Scan(&b.AgentID, &b.Origin, &b.Period, &b.Amount, db.JSON(&b.ThresholdRules), &b.EnforceLimit, &b.CreatedAt, &b.ModifiedAt)
 		return b, err
-	}, "SELECT agent, origin, period, amount, thresholds, enforced, created_at, modified_at FROM budgets WHERE workspace = $1 AND agent = $2 ORDER BY origin, period", workspace, agent)
+	}, `SELECT agent, origin, period, amount, thresholds, enforced, created_at, modified_at
+		FROM budgets WHERE workspace = $1 AND agent = $2 ORDER BY origin, period`, workspace, agent)
 	for i := 0; i < len(budgets) && err == nil; i++ {
 		b := &budgets[i]
 		start, end := Window(b.Period, time.Now())

@@ -41,8 +41,9 @@ func (s Store) take(ctx context.Context, tx db.Querier, workspace, run, changes,
 	if err := s.Owner.register(); err != nil {
 		return lease, err
 	}
-	err := tx.QueryRowContext(ctx, "UPDATE runs SET owner = $3, machine = $4, heartbeat = $5, epoch = epoch + 1"+changes+" WHERE workspace = $1 AND id = $2 AND "+condition+" RETURNING epoch, last_frame > 0",
-		workspace, run, s.Owner.id, s.Owner.machine(), db.Now(), expected).Scan(&lease.epoch, &lease.Begun)
+	update := "UPDATE runs SET owner = $3, machine = $4, heartbeat = $5, epoch = epoch + 1" + changes +
+		" WHERE workspace = $1 AND id = $2 AND " + condition + " RETURNING epoch, last_frame > 0"
+	err := tx.QueryRowContext(ctx, update, workspace, run, s.Owner.id, s.Owner.machine(), db.Now(), expected).Scan(&lease.epoch, &lease.Begun)
 	if err == nil {
 		lease.Record, err = scanRecord(tx.QueryRowContext(ctx, "SELECT "+recordColumns+" FROM runs WHERE workspace = $1 AND id = $2", workspace, run))
 	}

@@ -106,8 +106,8 @@ func (s Store) Cost(ctx context.Context, who api.Principal, query api.CostQuery)
 
 // LeaveSession takes the caller's test runs out of a session, so that no later run sees them.
 func LeaveSession(ctx context.Context, tx db.Querier, who api.Principal, agent, session string) error {
-	_, err := tx.ExecContext(ctx, "UPDATE runs SET session_id = id WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = 'TEST'"+
-		" AND end_user = ''",
-		who.Workspace, agent, who.User, session)
+	const update = `UPDATE runs SET session_id = id
+		WHERE workspace = $1 AND agent = $2 AND started_by = $3 AND session_id = $4 AND origin || '' = 'TEST' AND end_user = ''`
+	_, err := tx.ExecContext(ctx, update, who.Workspace, agent, who.User, session)
 	return err
 }
